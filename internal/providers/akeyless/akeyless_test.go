@@ -31,6 +31,7 @@ func TestTypes(t *testing.T) {
 		{"DYNAMIC_SECRET", `{"user": "<u>", "id": 9007199254740993}`, `{"id":9007199254740993,"user":"\u003cu\u003e"}`},
 		{"ROTATED_SECRET", `{"value": {"payload": "text", "target_value": {}}}`, `text`},
 		{"ROTATED_SECRET", `{"value": {"target_value": {"b": 1, "a": 2}}}`, `{"a":2,"b":1}`},
+		{"ROTATED_SECRET", `{"value": {"target_value": "42 is how this text starts"}}`, `42 is how this text starts`},
 		{"ROTATED_SECRET", `{"value": {"username": "u", "password": "p"}}`, `{"password":"p","username":"u"}`},
 		{"ROTATED_SECRET", `{"username": "u", "password": "p"}`, `{"password":"p","username":"u"}`},
 		{"CERTIFICATE", `{"private_key_pem": "k\n", "certificate_pem": "c", "other": 1}`, `{"certificate_pem":"c","private_key_pem":"k\n"}`},

@@ -34,7 +34,8 @@ type method func(context.Context) (login, error)
 type proof func(context.Context) (secret.Value, error)
 
 func validateAuth(auth *api.AkeylessAuth) error {
-	switch k8s, keys := auth.KubernetesAuth, auth.SecretRef; {
+	k8s, keys := auth.KubernetesAuth, auth.SecretRef
+	switch {
 	case k8s != nil && (k8s.AccessID == "" || k8s.K8sConfName == ""):
 		return validation.Problemf("authSecretRef.kubernetesAuth", "needs an accessID and a k8sConfName")
 	case k8s == nil && (keys.AccessID.Name == "" || keys.AccessType.Name == ""):

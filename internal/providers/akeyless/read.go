@@ -1,7 +1,6 @@
 package akeyless
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -36,7 +35,7 @@ func (c *client) Get(ctx context.Context, ref providers.Ref) (*secret.Document, 
 // of a dynamic secret makes new credentials.
 func canonicalRef(_ *api.Provider, ref providers.Ref) providers.Ref {
 	ref.Key = "/" + strings.TrimPrefix(ref.Key, "/")
-	if hasValidVersion(ref) && versionOf(ref) == 0 {
+	if meansLatest(ref) {
 		ref.Version = ""
 	}
 	return ref
@@ -46,6 +45,9 @@ func hasValidVersion(ref providers.Ref) bool {
 	_, err := strconv.ParseInt(ref.Version, 10, 32)
 	return err == nil || ref.WantsLatest()
 }
+
+// meansLatest is wider than Ref.WantsLatest, since Akeyless also takes version 0 for the latest.
+func meansLatest(ref providers.Ref) bool { return hasValidVersion(ref) && versionOf(ref) == 0 }
 
 // versionOf gives 0 for the latest version.
 func versionOf(ref providers.Ref) int32 {
@@ -146,10 +148,8 @@ func canonical(text []byte) (secret.Value, error) {
 	if err := secret.CheckStructure(text); err != nil {
 		return nil, providers.WithClass(providers.Invalid, err)
 	}
-	var decoded any
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	if decoder.Decode(&decoded) != nil {
+	decoded, isJSON := secret.DecodeJSON(text)
+	if !isJSON {
 		return text, nil
 	}
 	return json.Marshal(decoded)
@@ -161,7 +161,8 @@ func (*client) BatchSize() int { return 20 }
 // Batchable accepts the latest version of what is, or may be, a static secret.
 func (c *client) Batchable(ref providers.Ref) bool {
 	itemType := c.types.of(ref.Key)
-	return hasValidVersion(ref) && versionOf(ref) == 0 && (itemType == "" || itemType == static)
+	mayBeStatic := itemType == "" || itemType == static
+	return meansLatest(ref) && mayBeStatic
 }
 
 // GetBatch implements providers.Batcher. One missing or denied item fails the request,
