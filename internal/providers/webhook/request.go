@@ -66,12 +66,14 @@ func (h *hook) url(ctx context.Context, c call) (*url.URL, error) {
 		return nil, err
 	}
 	target, err := url.Parse(strings.TrimSpace(text))
-	if err != nil || target.Host == "" || (target.Scheme != "https" && target.Scheme != "http") {
+	isHTTP := err == nil && (target.Scheme == "https" || target.Scheme == "http")
+	if !isHTTP || target.Host == "" {
 		// The parser's own error quotes the URL, which may hold a credential.
 		return nil, providers.Errorf(providers.Invalid, "url: does not give an http:// or https:// URL; a value in it may need trim or urlquery")
 	}
 	// Escaping leaves dots alone, and some servers decode slashes before they resolve them.
-	if slices.Contains(strings.Split(target.Path, "/"), "..") && !strings.Contains(h.spec.URL, "/..") {
+	goesUp := slices.Contains(strings.Split(target.Path, "/"), "..")
+	if goesUp && !strings.Contains(h.spec.URL, "/..") {
 		return nil, providers.Errorf(providers.Invalid, `url: a key may not add ".." to the path`)
 	}
 	return target, nil

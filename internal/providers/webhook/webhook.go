@@ -24,7 +24,10 @@ import (
 )
 
 // A Secret opts in to being sent to a webhook with this label.
-const optInLabel, optInValue = "external-secrets.io/type", "webhook"
+const (
+	optInLabel = "external-secrets.io/type"
+	optInValue = "webhook"
+)
 
 // Each header is a template with limits of its own, and each template gets a copy of the Secrets.
 const (
@@ -36,23 +39,12 @@ const (
 // Provider is spec.provider.webhook.
 func Provider() providers.Provider {
 	return providers.Provider{
-		Writable: true,
-		Name:     "webhook", ReadsProperty: true,
-		Validate: func(spec *api.Provider) error { return validate(spec.Webhook) },
-		KeyNames: keyNames,
-		New: func(ctx context.Context, spec *api.Provider, env *providers.Env) (_ providers.Client, err error) {
-			var namespace string
-			if usesNamespace(spec.Webhook) {
-				if namespace, err = env.Consumer(); err != nil {
-					return nil, err
-				}
-			}
-			hook, err := newHook(ctx, spec.Webhook, env)
-			if err != nil {
-				return nil, err
-			}
-			return &client{hook, namespace}, nil
-		},
+		Name:          "webhook",
+		New:           newClient,
+		Validate:      func(spec *api.Provider) error { return validate(spec.Webhook) },
+		KeyNames:      keyNames,
+		Writable:      true,
+		ReadsProperty: true,
 	}
 }
 

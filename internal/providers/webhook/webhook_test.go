@@ -183,6 +183,34 @@ func TestPushRequests(t *testing.T) {
 	}
 }
 
+func TestBinaryValuesArePushedOnlyAlone(t *testing.T) {
+	var bodies []string
+	env := envWithServer(t, func(_ http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		bodies = append(bodies, string(body))
+	})
+	c, err := connect(t, `url: "https://s.test/{{ .remoteRef.remoteKey }}"`, env)
+	providertest.Must(t, err)
+	push := providers.Push{Destination: providers.Destination{Key: "db"}, Data: secret.Map{}}
+	for _, key := range []string{"a", "b", "c", "d"} {
+		push.Data[key] = secret.Value("\xff")
+	}
+
+	// An error that named another key each time would rewrite the status at every attempt.
+	for range 20 {
+		err := c.Push(t.Context(), push)
+		if !providers.Is(err, providers.Invalid) || !strings.Contains(err.Error(), `key "a" is not UTF-8`) {
+			t.Fatalf("the whole Secret gave %v", err)
+		}
+	}
+
+	push.SecretKey = "b"
+	providertest.Must(t, c.Push(t.Context(), push))
+	if len(bodies) != 1 || bodies[0] != "\xff" {
+		t.Errorf("the service got %q", bodies)
+	}
+}
+
 func TestValueIsLookedUpByTheRemoteKey(t *testing.T) {
 	var seen string
 	env := envWithServer(t, func(_ http.ResponseWriter, r *http.Request) { seen = r.URL.Path })
