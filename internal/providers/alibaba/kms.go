@@ -4,7 +4,6 @@ package alibaba
 import (
 	"context"
 	"crypto/rand"
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -13,6 +12,7 @@ import (
 	"syncd/internal/api"
 	"syncd/internal/providers"
 	"syncd/internal/providers/rest"
+	"syncd/internal/regex"
 	"syncd/internal/secret"
 	"syncd/internal/validation"
 )
@@ -21,7 +21,7 @@ const service = "Alibaba/KMS"
 
 // The region becomes part of a host name. Customers own some names under aliyuncs.com, such as the
 // buckets below oss-cn-hangzhou, so the first word must be a country's or continent's code.
-const regionPattern = `^([a-z]{2}|rus)(-[a-z0-9]+)+$`
+var regionID = regex.Lazy(`^([a-z]{2}|rus)(-[a-z0-9]+)+$`)
 
 // Provider describes the backend.
 func Provider() providers.Provider {
@@ -30,15 +30,20 @@ func Provider() providers.Provider {
 
 func validate(provider *api.Provider) error {
 	spec := provider.Alibaba
-	switch rrsa := spec.Auth.RRSA; {
-	case !regexp.MustCompile(regionPattern).MatchString(spec.RegionID):
+	rrsa := spec.Auth.RRSA
+	switch {
+	case !regionID().MatchString(spec.RegionID):
 		return validation.Problemf("regionID", "%q is not a region such as cn-hangzhou", spec.RegionID)
 	case rrsa == nil && spec.Auth.SecretRef == nil:
 		return validation.Problemf("auth", "needs rrsa or secretRef")
-	case rrsa != nil && (rrsa.OIDCProviderARN == "" || rrsa.OIDCTokenFilePath == "" || rrsa.RoleARN == "" || rrsa.SessionName == ""):
+	case rrsa != nil && !isComplete(rrsa):
 		return validation.Problemf("auth.rrsa", "needs oidcProviderArn, oidcTokenFilePath, roleArn and sessionName")
 	}
 	return nil
+}
+
+func isComplete(rrsa *api.AlibabaRRSA) bool {
+	return rrsa.OIDCProviderARN != "" && rrsa.OIDCTokenFilePath != "" && rrsa.RoleARN != "" && rrsa.SessionName != ""
 }
 
 type client struct {

@@ -17,7 +17,8 @@ func authType(spec *api.AzureKVProvider) string {
 }
 
 func validateAuth(spec *api.AzureKVProvider) error {
-	switch refs := spec.AuthSecretRef; {
+	refs := spec.AuthSecretRef
+	switch {
 	case authType(spec) != api.AzureServicePrincipal:
 		return nil
 	case refs == nil || refs.ClientID == nil:

@@ -102,10 +102,12 @@ func parseKey(value secret.Value) (*azkeys.JSONWebKey, error) {
 	if err := providers.CheckKeySize(value); err != nil {
 		return nil, err
 	}
-	switch private, _ := keyutil.ParsePrivateKeyPEM(secret.Trim(value)); private.(type) {
+	private, _ := keyutil.ParsePrivateKeyPEM(secret.Trim(value)) // any failure gives nil
+	switch private.(type) {
 	case *rsa.PrivateKey, *ecdsa.PrivateKey:
 		var key azkeys.JSONWebKey
-		if encoded, err := (jose.JSONWebKey{Key: private}).MarshalJSON(); err == nil && json.Unmarshal(encoded, &key) == nil {
+		encoded, err := jose.JSONWebKey{Key: private}.MarshalJSON()
+		if err == nil && json.Unmarshal(encoded, &key) == nil {
 			return &key, nil
 		}
 	}
@@ -114,9 +116,12 @@ func parseKey(value secret.Value) (*azkeys.JSONWebKey, error) {
 
 func samePublicKey(jwk secret.Value, want *azkeys.JSONWebKey) bool {
 	var got azkeys.JSONWebKey
+	if json.Unmarshal(jwk, &got) != nil {
+		return false
+	}
 	// The vault may pad a number with zeros.
 	same := func(a, b []byte) bool { return bytes.Equal(bytes.TrimLeft(a, "\x00"), bytes.TrimLeft(b, "\x00")) }
-	return json.Unmarshal(jwk, &got) == nil && same(got.N, want.N) && same(got.E, want.E) && same(got.X, want.X) && same(got.Y, want.Y)
+	return same(got.N, want.N) && same(got.E, want.E) && same(got.X, want.X) && same(got.Y, want.Y)
 }
 
 func (k keys) update(ctx context.Context, name, version string, to properties) error {

@@ -45,7 +45,8 @@ func endpoints(spec *api.AzureKVProvider, vault *url.URL) (authority, audience s
 	domain := known.Vaults
 	switch {
 	case custom.KeyVaultEndpoint != "" || custom.KeyVaultDNSSuffix != "":
-		domain = strings.Trim(strings.TrimPrefix(cmp.Or(custom.KeyVaultEndpoint, custom.KeyVaultDNSSuffix), "https://"), "./")
+		written := cmp.Or(custom.KeyVaultEndpoint, custom.KeyVaultDNSSuffix)
+		domain = strings.Trim(strings.TrimPrefix(written, "https://"), "./")
 	case rest.InDomain(spec.VaultURL, known.HSMs):
 		domain = known.HSMs
 	case spec.CustomCloudConfig != nil:

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
@@ -27,7 +26,8 @@ func canWatch(*api.Provider) error { return nil }
 // its key, since the vault keeps a secret of the same name for each.
 func (c *client) ListVersions(ctx context.Context, request providers.VersionRequest) (*providers.VersionPage, error) {
 	reply, err := c.secretsPage(ctx, request.Page)
-	if err = c.secrets.done("GetSecrets", err); providers.Is(err, providers.PermissionDenied) {
+	err = c.secrets.done("GetSecrets", err)
+	if providers.Is(err, providers.PermissionDenied) {
 		return nil, fmt.Errorf("%w; a watch needs the secret permission List, or the action Microsoft.KeyVault/vaults/secrets/readMetadata/action", err)
 	}
 	if err != nil {
@@ -75,25 +75,4 @@ func listedVersion(listed *azsecrets.SecretProperties, now time.Time) providers.
 	created := ptr.Deref(attributes.Created, time.Time{})
 	version.Stamp = fmt.Sprint(created.Unix(), version.Modified.Unix(), mayHideChange, ptr.Deref(attributes.Enabled, true), version.Tags)
 	return version
-}
-
-type naming struct{}
-
-func namingOf(*api.Provider) providers.Naming { return naming{} }
-
-// Names implements providers.Naming.
-func (naming) Names(key string) []string {
-	if _, name := splitKey(key); name != key {
-		return []string{key, name}
-	}
-	return []string{key}
-}
-
-// Reads implements providers.Naming.
-func (naming) Reads(string, providers.Change) bool { return true }
-
-// Finds implements providers.Naming.
-func (naming) Finds(query providers.Query, change providers.Change) bool {
-	_, name := splitKey(strings.Trim(change.Name, "/"))
-	return query.MatchesName(name)
 }

@@ -19,6 +19,8 @@ import (
 	"syncd/internal/validation"
 )
 
+const service = "Bitwarden"
+
 // Provider describes the bitwardensecretsmanager provider.
 func Provider() providers.Provider {
 	return providers.Provider{Name: "bitwardensecretsmanager", New: newClient, Validate: validate, KeyNames: keyNames, Writable: true, SlotOf: slotOf}
@@ -106,7 +108,7 @@ func newClient(ctx context.Context, provider *api.Provider, env *providers.Env) 
 	if err != nil {
 		return nil, err
 	}
-	bridge, err := rest.New(env, "Bitwarden", spec.BridgeURL, providers.TLS{CA: ca})
+	bridge, err := rest.New(env, service, spec.BridgeURL, providers.TLS{CA: ca})
 	if err != nil {
 		return nil, err
 	}

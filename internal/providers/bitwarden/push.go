@@ -11,8 +11,6 @@ import (
 	"syncd/internal/providers/rest"
 )
 
-const service = "Bitwarden"
-
 // writes is shared by all stores, because two that both miss a name would create it twice.
 var writes providers.KeyedLock
 

@@ -29,12 +29,13 @@ var (
 
 func validate(provider *api.Provider) error {
 	spec := provider.GCPSM
+	project := projectOf(spec)
 	switch {
 	case spec.ProjectID == "" && spec.Auth.SecretRef != nil:
 		return validation.Problemf("projectID", "must be set with auth.secretRef")
-	case projectOf(spec) != "" && !projectID().MatchString(projectOf(spec)):
-		return validation.Problemf("projectID", "%.130q is not a project's ID or number", projectOf(spec))
-	case spec.Location == "global", spec.Location != "" && !locationID().MatchString(spec.Location):
+	case project != "" && !projectID().MatchString(project):
+		return validation.Problemf("projectID", "%.130q is not a project's ID or number", project)
+	case spec.Location != "" && !isRegion(spec.Location):
 		return validation.Problemf("location", "%.70q is not a region such as europe-west4", spec.Location).WithFix("leave it out for global secrets")
 	}
 	err := googleauth.Validate(spec.Auth)
@@ -42,6 +43,10 @@ func validate(provider *api.Provider) error {
 		return problem.Under("auth")
 	}
 	return err
+}
+
+func isRegion(location string) bool {
+	return location != "global" && locationID().MatchString(location)
 }
 
 // projectOf is the project that the spec names, if it does.

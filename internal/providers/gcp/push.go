@@ -125,7 +125,8 @@ func (c *client) claim(ctx context.Context, name string, spec pushSpec, setMetad
 	case err != nil:
 		return err
 	case !isOurs(existing):
-		return providers.Errorf(providers.Invalid, "the secret exists and is not managed by %s; to have it overwritten, give it the label %s=%[1]s", providers.OwnerValue, providers.OwnerKey)
+		return providers.Errorf(providers.Invalid, "the secret exists and is not managed by %s; to have it overwritten, give it the label %s=%s",
+			providers.OwnerValue, providers.OwnerKey, providers.OwnerValue)
 	}
 	update, mask := spec.changesTo(existing)
 	if !setMetadata || len(mask) == 0 {

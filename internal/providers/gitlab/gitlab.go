@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -33,7 +32,8 @@ func Provider() providers.Provider {
 
 func validate(provider *api.Provider) error {
 	spec := provider.GitLab
-	switch token := spec.Auth.SecretRef.AccessToken; {
+	token := spec.Auth.SecretRef.AccessToken
+	switch {
 	case token.Name == "" || token.Key == "":
 		return validation.Problemf("auth.SecretRef.accessToken", "needs a name and a key (SecretRef has a capital S)")
 	case spec.ProjectID == "" && len(spec.GroupIDs) == 0:
@@ -115,39 +115,4 @@ func (c *client) get(ctx context.Context, from owner, call, path string, query u
 		return nil, fmt.Errorf("%s %s: %w", kind, from.id, err)
 	}
 	return reply, nil
-}
-
-// A list is kept whole, so one that never ends must be cut off. GitLab allows a group 30,000 variables.
-const (
-	maxListed      = 50_000
-	maxListedBytes = 16 << 20
-)
-
-func listAll[T any](ctx context.Context, c *client, from owner, call, path string) ([]T, error) {
-	var all []T
-	var total string
-	size := 0
-	for number := 1; ; number++ {
-		var page []T
-		query := url.Values{"page": {strconv.Itoa(number)}, "per_page": {strconv.Itoa(pageSize)}}
-		reply, err := c.get(ctx, from, call, path, query, &page)
-		if err != nil {
-			return nil, err
-		}
-		// Pages are offsets, so a deletion between two of them hides an unrelated entry.
-		if number > 1 && reply.Header.Get("X-Total") != total {
-			return nil, providers.Errorf(providers.Unavailable, "%s: the list changed while it was being read", call)
-		}
-		all = append(all, page...)
-		size += len(reply.Body)
-		if len(all) > maxListed || size > maxListedBytes {
-			return nil, providers.Errorf(providers.Invalid, "%s: the list exceeds the limit of %d entries or %d MiB", call, maxListed, maxListedBytes>>20)
-		}
-		total = reply.Header.Get("X-Total")
-		// After a full page the next one is read even without the header, which a proxy may drop.
-		mayHaveMore := len(page) >= pageSize || reply.Header.Get("X-Next-Page") != ""
-		if len(page) == 0 || !mayHaveMore {
-			return all, nil
-		}
-	}
 }

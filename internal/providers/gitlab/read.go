@@ -33,7 +33,7 @@ func variableName(ref providers.Ref) string { return strings.ReplaceAll(ref.Key,
 
 // scopes are the environment scopes to try in turn. The empty one is no filter.
 func (c *client) scopes() []string {
-	if c.spec.Environment == "" || c.spec.Environment == anyScope {
+	if !isSpecific(c.spec.Environment) {
 		return []string{c.spec.Environment}
 	}
 	return []string{c.spec.Environment, anyScope}

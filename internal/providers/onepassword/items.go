@@ -80,7 +80,8 @@ func (c *client) search(ctx context.Context, vaults []vault, key string) (*item,
 }
 
 func isID(key string) bool {
-	return len(key) == 26 && strings.Trim(key, "abcdefghijklmnopqrstuvwxyz0123456789") == ""
+	const idLength = 26
+	return len(key) == idLength && strings.Trim(key, "abcdefghijklmnopqrstuvwxyz0123456789") == ""
 }
 
 // list gives a vault's items with a title, or all of them if that is empty. Connect does not page.

@@ -3,7 +3,6 @@ package onepassword
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,8 +13,8 @@ import (
 	"syncd/internal/secret"
 )
 
-// maxFileSize is what a Kubernetes Secret can hold. A larger file is not downloaded.
 const (
+	// maxFileSize is what a Kubernetes Secret can hold. A larger file is not downloaded.
 	maxFileSize = 1 << 20
 	// These bound one item. The size that it states for a file may be untrue.
 	maxParts      = 5000
@@ -117,79 +116,4 @@ func (c *client) contentsOf(ctx context.Context, of *item, property string) (*co
 		all.files = append(all.files, content)
 	}
 	return all, nil
-}
-
-// Find selects items by title (the path) and tags, and their fields by name.
-// Of several with one name, the first found wins.
-func (c *client) Find(ctx context.Context, query providers.Query) (*providers.Listing, error) {
-	for _, value := range query.Tags {
-		if value != "" && value != "true" {
-			return nil, providers.Errorf(providers.InvalidSpec, `find.tags: a 1Password tag goes in the key and has no value; write "" or "true"`)
-		}
-	}
-	vaults, err := c.vaults.Get(ctx)
-	if err != nil {
-		return nil, err
-	}
-	// As under ESO, tags are looked for in the first vault only.
-	if len(query.Tags) > 0 {
-		vaults = vaults[:1]
-	}
-	listing := query.NewListing()
-	taken := map[string]bool{}
-	wanted := func(name string) bool { return !taken[name] && query.MatchesName(name) }
-	for _, vault := range vaults {
-		items, err := c.list(ctx, vault, query.Path)
-		if err == nil && len(items) == 0 {
-			err = c.confirmAbsence(ctx, vault)
-		}
-		if err != nil {
-			return nil, err
-		}
-		for _, listed := range where(items, func(i item) bool { return hasTags(i, query.Tags) }) {
-			key, allowed := allowedKey(query, listed)
-			if !allowed {
-				continue
-			}
-			full, err := c.read(ctx, vault, listed.ID)
-			if err != nil {
-				return nil, err
-			}
-			values, err := full.valuesOf(wanted)
-			if err != nil {
-				return nil, err
-			}
-			for _, name := range slices.Sorted(maps.Keys(values)) {
-				taken[name] = true
-				match := providers.Match{Name: name, Key: key, Value: values[name], ID: full.ID, Version: strconv.Itoa(full.Version)}
-				if err := listing.Add(match); err != nil {
-					return nil, err
-				}
-			}
-		}
-	}
-	return listing, nil
-}
-
-// hasTags looks at the keys of tags only, since a 1Password tag has no value.
-func hasTags(i item, tags map[string]string) bool {
-	for tag := range tags {
-		if !slices.Contains(i.Tags, tag) {
-			return false
-		}
-	}
-	return true
-}
-
-// valuesOf gives the fields whose labels are wanted.
-func (i *item) valuesOf(wanted func(label string) bool) (secret.Map, error) {
-	fields, err := i.labelled()
-	if err != nil {
-		return nil, err
-	}
-	values, err := parts(where(fields, func(p part) bool { return wanted(p.name) })).all()
-	if err != nil {
-		return nil, providers.Errorf(providers.Invalid, "item %q: %w", i.Title, err)
-	}
-	return values, nil
 }

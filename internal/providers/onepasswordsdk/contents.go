@@ -25,17 +25,24 @@ type selection struct {
 
 // documentOf gives the fields or files of an item that a property selects.
 func (c *client) documentOf(ctx context.Context, item *op.Item, property string) (*secret.Document, error) {
-	name, files := property, item.Category == op.ItemCategoryDocument
-	if field, ok := strings.CutPrefix(property, "field/"); ok {
-		name, files = field, false
-	} else if file, ok := strings.CutPrefix(property, "file/"); ok {
-		name, files = file, true
-	}
-	parts, err := c.partsOf(ctx, item, selection{fields: !files, files: files, named: func(part string) bool { return name == "" || part == name }})
+	name, isFile := parseProperty(item, property)
+	named := func(part string) bool { return name == "" || part == name }
+	parts, err := c.partsOf(ctx, item, selection{fields: !isFile, files: isFile, named: named})
 	if err != nil {
 		return nil, err
 	}
 	return &secret.Document{Value: parts[name], Members: parts, ID: item.ID, Version: versionOf(item), Picker: itemParts{parts, name}}, nil
+}
+
+// parseProperty takes a name without a prefix for a file in a Document, and for a field in any other item.
+func parseProperty(item *op.Item, property string) (name string, isFile bool) {
+	if field, ok := strings.CutPrefix(property, "field/"); ok {
+		return field, false
+	}
+	if file, ok := strings.CutPrefix(property, "file/"); ok {
+		return file, true
+	}
+	return property, item.Category == op.ItemCategoryDocument
 }
 
 func versionOf(item *op.Item) string { return strconv.Itoa(int(item.Version)) }

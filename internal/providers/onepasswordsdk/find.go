@@ -36,7 +36,10 @@ func (c *client) Find(ctx context.Context, query providers.Query) (listing *prov
 func (c *client) selectItems(ctx context.Context, query providers.Query) (ids []string, err error) {
 	err = c.pauses.guard(topic{kind: readKind, detail: "listing"}, func() error {
 		index, err := c.index.After(ctx, c.cache.oldest())
-		if err == nil && len(index) == 0 {
+		if err != nil {
+			return err
+		}
+		if len(index) == 0 {
 			return errEmptyVault
 		}
 		for _, item := range index {
@@ -44,7 +47,7 @@ func (c *client) selectItems(ctx context.Context, query providers.Query) (ids []
 				ids = append(ids, item.ID)
 			}
 		}
-		return err
+		return nil
 	})
 	return ids, err
 }

@@ -14,7 +14,7 @@ import (
 // backoff is the range of a pause, which doubles with each failure in a row.
 type backoff struct{ shortest, longest time.Duration }
 
-// topic is what a pause applies to.
+// topic is what a pause applies to, or what an entry of the cache holds.
 type topic struct{ kind, key, detail string }
 
 // pauses keeps failures, and gives them in place of new requests. The core retries within seconds,

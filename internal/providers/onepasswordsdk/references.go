@@ -18,8 +18,10 @@ import (
 func isReference(key string) bool {
 	path, _, _ := strings.Cut(key, "?")
 	segments := strings.Split(path, "/")
-	hasName := !slices.ContainsFunc(segments, func(segment string) bool { return strings.Trim(segment, ". \t\r\n") == "" })
-	return (len(segments) == 2 || len(segments) == 3) && hasName && !strings.ContainsAny(key, `%\`)
+	hasForm := len(segments) == 2 || len(segments) == 3
+	hasBlankSegment := slices.ContainsFunc(segments, func(segment string) bool { return strings.Trim(segment, ". \t\r\n") == "" })
+	hasEscape := strings.ContainsAny(key, `%\`)
+	return hasForm && !hasBlankSegment && !hasEscape
 }
 
 // resolve gives the outcome for each of the keys that is a reference, with at most one request.

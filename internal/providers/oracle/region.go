@@ -3,9 +3,9 @@ package oracle
 import (
 	"cmp"
 	"os"
-	"regexp"
 	"strings"
 
+	"syncd/internal/regex"
 	"syncd/internal/validation"
 )
 
@@ -41,6 +41,8 @@ var realms = []struct{ domain, regions string }{
 	{"oraclecloud52.com", `hnw:sa-riodejaneiro-1`},
 }
 
+var regionName = regex.Lazy(`^[a-z]{2}(-[a-z]+)+-\d+$`)
+
 // region is a name and the domain of its realm.
 type region struct{ name, domain string }
 
@@ -56,7 +58,7 @@ func parseRegion(text string) (region, error) {
 			}
 		}
 	}
-	if !regexp.MustCompile(`^[a-z]{2}(-[a-z]+)+-\d+$`).MatchString(text) {
+	if !regionName().MatchString(text) {
 		return region{}, validation.Problemf("region", "%q is not a region such as eu-frankfurt-1", text)
 	}
 	return region{text, cmp.Or(os.Getenv("OCI_DEFAULT_REALM"), realms[0].domain)}, nil

@@ -21,10 +21,15 @@ func (c *client) Get(ctx context.Context, ref providers.Ref) (*secret.Document, 
 		return nil, err
 	}
 	revision := cmp.Or(ref.Version, latestEnabled)
-	if _, err := strconv.ParseUint(revision, 10, 32); err != nil && revision != latestEnabled && revision != "latest" {
+	if !isRevision(revision) {
 		return nil, providers.Errorf(providers.InvalidSpec, "version: %q is not a number, latest or %s", revision, latestEnabled)
 	}
 	return c.read(ctx, at, revision)
+}
+
+func isRevision(text string) bool {
+	_, err := strconv.ParseUint(text, 10, 32)
+	return err == nil || text == latestEnabled || text == "latest"
 }
 
 func (c *client) read(ctx context.Context, at address, revision string) (*secret.Document, error) {

@@ -56,7 +56,7 @@ func (u *user) authenticate(ctx context.Context) (session, time.Time, error) {
 	return session{}, time.Time{}, cmp.Or(serverErr, platformErr, neither)
 }
 
-// isHealthy fails only for a passing reason, since each product refuses the other's path.
+// isHealthy takes a refusal for a no, since each product refuses the other's path. Its errors are temporary ones.
 func (u *user) isHealthy(ctx context.Context, path string) (bool, error) {
 	reply, err := u.service.Do(ctx, rest.Request{Call: "HealthCheck", Path: path}, nil)
 	if rest.StatusOf(err)/100 == 4 && !providers.Is(err, providers.Throttled) {

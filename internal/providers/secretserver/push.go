@@ -207,7 +207,8 @@ func (c *client) Delete(ctx context.Context, to providers.Destination) error {
 		if field == nil || !field.holdsValue() {
 			return nil
 		}
-		if slices.ContainsFunc(found.Items, func(other item) bool { return other.Slug != field.Slug && other.holdsValue() }) {
+		hasOtherValues := slices.ContainsFunc(found.Items, func(other item) bool { return other.Slug != field.Slug && other.holdsValue() })
+		if hasOtherValues {
 			return c.empty(ctx, found, field)
 		}
 		_, err := c.do(ctx, rest.Request{Call: "DeleteSecret", Method: http.MethodDelete, Path: secretPath(found.ID)}, nil)

@@ -112,8 +112,10 @@ func (c *client) search(ctx context.Context, at address) ([]int, error) {
 			return nil, err
 		}
 		for _, listed := range page {
+			if at.folder != 0 && listed.FolderID != at.folder {
+				continue
+			}
 			switch {
-			case at.folder != 0 && listed.FolderID != at.folder:
 			case listed.Name == at.name:
 				exact = append(exact, listed.ID)
 			case strings.EqualFold(listed.Name, at.name):

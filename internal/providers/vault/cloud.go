@@ -34,6 +34,9 @@ func iamLogin(ctx context.Context, auth *api.VaultIAMAuth, env *providers.Env) (
 		}
 	}
 	identity, err := awsauth.New(ctx, env, options)
+	if err != nil {
+		return nil, err
+	}
 	return &login{
 		path:   loginPath(auth.Path, "aws"),
 		fix:    "check the mount, the role's bound_iam_principal_arn, vaultAwsIamServerID, and that Vault's sts_region is region",
@@ -41,7 +44,7 @@ func iamLogin(ctx context.Context, auth *api.VaultIAMAuth, env *providers.Env) (
 		prove: func(ctx context.Context) (secret.Map, error) {
 			return callerProof(ctx, identity, auth.VaultAWSIAMServerID)
 		},
-	}, err
+	}, nil
 }
 
 // callerProof gives a signed request, which Vault sends to STS to learn who signed it.
@@ -56,12 +59,15 @@ func callerProof(ctx context.Context, identity *awsauth.Session, serverID string
 		return nil, err
 	}
 	headers, err := json.Marshal(signed)
+	if err != nil {
+		return nil, err
+	}
 	encode := func(text []byte) secret.Value { return base64.StdEncoding.AppendEncode(nil, text) }
 	return secret.Map{
 		"iam_request_url":     encode([]byte(address)),
 		"iam_request_body":    encode([]byte(awsauth.CallerIdentityBody)),
 		"iam_request_headers": encode(headers),
-	}, err
+	}, nil
 }
 
 func stsURL(region string) string {
@@ -94,6 +100,13 @@ func googleToken(ctx context.Context, auth *api.VaultGCPAuth, env *providers.Env
 	}, nil
 }
 
+// googleClaims are what Vault's gcp method asks of a service account's token.
+type googleClaims struct {
+	Audience string `json:"aud"`
+	Expires  int64  `json:"exp"`
+	Subject  string `json:"sub"`
+}
+
 // googleSignedToken has the configured service account sign a token about itself.
 func googleSignedToken(ctx context.Context, auth *api.VaultGCPAuth, env *providers.Env) (tokenSource, error) {
 	from := api.GCPAuth{SecretRef: auth.SecretRef}
@@ -121,7 +134,10 @@ func googleSignedToken(ctx context.Context, auth *api.VaultGCPAuth, env *provide
 		if err != nil {
 			return nil, err
 		}
-		claims, _ := json.Marshal(map[string]any{"sub": email, "aud": "vault/" + auth.Role, "exp": env.Clock.Now().Add(mintedTokenLife).Unix()})
+		claims, err := json.Marshal(googleClaims{Audience: "vault/" + auth.Role, Expires: env.Clock.Now().Add(mintedTokenLife).Unix(), Subject: email})
+		if err != nil {
+			return nil, err
+		}
 		var reply struct{ SignedJWT string }
 		_, err = iam.Do(ctx, rest.Request{
 			Call:   "SignJwt",

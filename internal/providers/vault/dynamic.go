@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
-	"slices"
 	"time"
 
 	"syncd/internal/api"
@@ -128,8 +127,8 @@ func resultOf(reply *response, spec *genapi.VaultDynamicSecretSpec) (secret.Map,
 	_ = json.Unmarshal(reply.body, &whole) // send has decoded it once
 	switch spec.ResultType {
 	case "Raw":
-		for name, value := range whole {
-			if (value == nil || value == "") && slices.Contains([]string{"auth", "wrap_info", "mount_type"}, name) {
+		for _, name := range []string{"auth", "wrap_info", "mount_type"} {
+			if whole[name] == nil || whole[name] == "" {
 				delete(whole, name)
 			}
 		}
@@ -140,10 +139,11 @@ func resultOf(reply *response, spec *genapi.VaultDynamicSecretSpec) (secret.Map,
 			return nil, providers.Errorf(providers.Invalid, "%s: the response holds no token; check resultType", spec.Path)
 		}
 		values := secret.Map{}
+		if !ok {
+			return values, nil
+		}
 		for _, name := range authFields {
-			if ok {
-				values[name] = secret.Encode(auth[name])
-			}
+			values[name] = secret.Encode(auth[name])
 		}
 		return values, nil
 	}

@@ -3,12 +3,11 @@ package vault
 import (
 	"encoding/json"
 	"net/http"
-	"regexp"
 	"strings"
-	"sync"
 
 	"syncd/internal/providers"
 	"syncd/internal/providers/rest"
+	"syncd/internal/regex"
 	"syncd/internal/secret"
 )
 
@@ -66,10 +65,8 @@ func (r request) explain(reply *rest.Reply) (providers.Class, string) {
 }
 
 // noise is list markup, and what differs between attempts: request IDs, times and ports.
-var noise = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\d+ errors? occurred:|\t\* |</?\w+[^<>]*>|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}` +
-		`|\d{4}-?\d\d-?\d\d[T ][\d:.]+Z?|:\d+->`)
-})
+var noise = regex.Lazy(`\d+ errors? occurred:|\t\* |</?\w+[^<>]*>|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}` +
+	`|\d{4}-?\d\d-?\d\d[T ][\d:.]+Z?|:\d+->`)
 
 func (r request) tidy(words string) string {
 	for _, hidden := range append([]secret.Value{r.token}, r.hidden...) {

@@ -50,8 +50,10 @@ func (l layout) secret(key string) (location, error) {
 	at := l.locate(key)
 	name, err := escapePath(at.name)
 	switch {
-	case err != nil || name != "":
+	case err != nil:
 		return at, err
+	case name != "":
+		return at, nil
 	case l.mount == "":
 		return at, providers.Errorf(providers.Invalid, "the store has no path, so a key is MOUNT/NAME")
 	}

@@ -37,7 +37,8 @@ func (r *remote) isOurs() bool { return r.isMarked() || r.hasStrayMark }
 // isForeign reports whether the secret is somebody else's. Deleted versions count too: their owner
 // could still restore them, and Delete would destroy them.
 func (r *remote) isForeign() bool {
-	return !r.isOurs() && (r.data != nil || r.version > 0 || r.tags[providers.OwnerKey] != "")
+	isTaken := r.data != nil || r.version > 0 || r.tags[providers.OwnerKey] != ""
+	return isTaken && !r.isOurs()
 }
 
 // writing is for all clients, because several stores can reach one secret. Version 1 has no
@@ -220,14 +221,29 @@ func (w *writer) write(ctx context.Context, current *remote, data map[string]any
 		return w.post(ctx, current.dataPath(), data)
 	}
 	if !current.isMarked() {
-		if err := w.post(ctx, current.metadataPath(), map[string]any{"custom_metadata": tags}); err != nil {
+		if err := w.post(ctx, current.metadataPath(), metadataUpdate{Custom: tags}); err != nil {
 			return err
 		}
 	}
-	return w.post(ctx, current.dataPath(), map[string]any{"data": data, "options": map[string]int{"cas": current.version}})
+	return w.post(ctx, current.dataPath(), newVersion{Data: data, Options: writeOptions{CheckAndSet: current.version}})
 }
 
-func (w *writer) post(ctx context.Context, to string, body map[string]any) error {
+type metadataUpdate struct {
+	Custom map[string]string `json:"custom_metadata"`
+}
+
+// newVersion is the body of a write in version 2.
+type newVersion struct {
+	Data    secret.DecodedObject `json:"data"`
+	Options writeOptions         `json:"options"`
+}
+
+type writeOptions struct {
+	// CheckAndSet is the version that must still be current, or 0 if there must be none.
+	CheckAndSet int `json:"cas"`
+}
+
+func (w *writer) post(ctx context.Context, to string, body any) error {
 	_, err := w.do(ctx, request{call: "WriteSecretData", method: http.MethodPut, path: to, body: body, opaque: true})
 	return err
 }
@@ -257,7 +273,8 @@ func (w *writer) Delete(ctx context.Context, to providers.Destination) error {
 		return err
 	}
 	if to.Property != "" {
-		if empty, err := w.removeProperty(ctx, current, to.Property); err != nil || !empty {
+		empty, err := w.removeProperty(ctx, current, to.Property)
+		if err != nil || !empty {
 			return err
 		}
 	}

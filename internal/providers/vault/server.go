@@ -84,7 +84,7 @@ func newServer(ctx context.Context, service string, spec *api.VaultProvider, env
 	return &server{rest: client, header: header, replaysIndex: spec.ReadYourWrites || spec.ForwardInconsistent}, nil
 }
 
-// followOnce follows one redirect, as by which a standby node points to the active one. That
+// followOnce follows one redirect, which is how a standby node points to the active one. That
 // reveals nothing new, since the node that chooses the target has already seen the request.
 func followOnce(next *http.Request, via []*http.Request) (err error) {
 	first := via[0]
@@ -165,7 +165,9 @@ func (s *server) send(ctx context.Context, r request) (*response, error) {
 		return answer, fmt.Errorf("%s: %w", r.call, err)
 	}
 	answer.body = reply.Body
-	if len(reply.Body) > 0 && json.Unmarshal(reply.Body, answer) != nil && err == nil {
+	// A failure is decoded too, since that of a deleted version holds its metadata.
+	isMalformed := len(reply.Body) > 0 && json.Unmarshal(reply.Body, answer) != nil
+	if isMalformed && err == nil {
 		err = errNotVault(r.call)
 	}
 	return answer, err

@@ -92,7 +92,10 @@ func (i *issuedTokens) takeUnleased(now time.Time) []*token {
 
 // takeUnused removes the replaced tokens that no request and no lease needs, and returns them.
 func (i *issuedTokens) takeUnused(now time.Time) []*token {
-	return i.take(now, func(t *token) bool { return hasPassed(t.replaced, now.Add(-revokeDelay)) && !t.holdsLeases(now) })
+	return i.take(now, func(t *token) bool {
+		requestsHaveEnded := hasPassed(t.replaced, now.Add(-revokeDelay))
+		return requestsHaveEnded && !t.holdsLeases(now)
+	})
 }
 
 // take also forgets the tokens that have expired.

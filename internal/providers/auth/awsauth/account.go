@@ -11,8 +11,10 @@ import (
 // Account is the one whose secrets plain names mean. Unless a role or a reply has shown it, it asks
 // STS, which needs no permission.
 func (s *Session) Account(ctx context.Context) (string, error) {
-	if ofRole := s.source.account; ofRole != "" && strings.Trim(ofRole, "0123456789") == "" {
-		return ofRole, nil
+	// The source has an account's number only if it assumes a role. Access keys have a stand-in there.
+	isNumber := s.source.account != "" && strings.Trim(s.source.account, "0123456789") == ""
+	if isNumber {
+		return s.source.account, nil
 	}
 	if learned := s.learnedAccount.Load(); learned != nil {
 		return *learned, nil

@@ -53,11 +53,8 @@ func Classify(err error) error {
 	if operation, ok := errors.AsType[*smithy.OperationError](err); ok {
 		action = operation.OperationName
 	}
-	status := 0
-	if reply, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && reply.Response != nil && reply.Response.Response != nil {
-		status = reply.HTTPStatusCode()
-	}
-	if answer, ok := errors.AsType[smithy.APIError](err); ok && errorCode().MatchString(answer.ErrorCode()) && answer.ErrorCode() != "UnknownError" {
+	status := statusOf(err)
+	if answer, ok := errors.AsType[smithy.APIError](err); ok && isServiceCode(answer.ErrorCode()) {
 		return refused(action, answer.ErrorCode(), answer.ErrorMessage(), status)
 	}
 	if missing, ok := errors.AsType[smithy.InvalidParamsError](err); ok {
@@ -73,6 +70,18 @@ func Classify(err error) error {
 	return providers.Errorf(providers.Invalid, "%s could not be sent; check the AWS_ variables and token files of the daemon", action)
 }
 
+// statusOf gives the HTTP status behind an error of the SDK, or 0 if there was no reply.
+func statusOf(err error) int {
+	reply, ok := errors.AsType[*smithyhttp.ResponseError](err)
+	if !ok || reply.Response == nil || reply.Response.Response == nil {
+		return 0
+	}
+	return reply.HTTPStatusCode()
+}
+
+// isServiceCode rules out UnknownError, which the SDK fills in when a reply has no code.
+func isServiceCode(code string) bool { return errorCode().MatchString(code) && code != "UnknownError" }
+
 // notFromAWS is the error for a failure without a code.
 func notFromAWS(action string, status int) error {
 	if status == http.StatusTooManyRequests {
@@ -83,7 +92,8 @@ func notFromAWS(action string, status int) error {
 
 func refused(action, code, message string, status int) error {
 	class, own := meaningOf(code, message, status)
-	if own == "" && (class == providers.PermissionDenied || class == providers.Invalid || class == providers.NotFound) {
+	needsUserAction := class == providers.PermissionDenied || class == providers.Invalid || class == providers.NotFound
+	if own == "" && needsUserAction {
 		own = Stable(withoutInput(action, code, message))
 	}
 	return &providers.Error{Class: class, Err: &Refusal{Action: action, Code: code, Message: own}}
@@ -126,7 +136,9 @@ func meaningOf(code, message string, status int) (providers.Class, string) {
 var (
 	errorCode = regex.Lazy(`^[A-Za-z][\w.]{0,63}$`)
 
+	// carriesSecret has the actions whose input holds a value or a token.
 	carriesSecret = []string{"CreateSecret", "PutSecretValue", "PutParameter", "PutResourcePolicy", "ImportCertificate", "AssumeRoleWithWebIdentity", "GetSessionToken"}
+	// quotesNoInput has the codes whose message is safe to show even for those actions.
 	quotesNoInput = []string{"AccessDenied", "InvalidIdentityToken", "InvalidRequest", "InvalidKeyId", "EncryptionFailure", "LimitExceeded"}
 
 	sessionOfRole = regex.Lazy(`(:assumed-role/[^/\s]+)/\S+`)
@@ -148,6 +160,7 @@ func withoutInput(action, code, message string) string {
 // Stable removes what differs from one attempt to the next, and access key IDs.
 func Stable(message string) string {
 	const longest = 600
-	message = volatile().ReplaceAllString(sessionOfRole().ReplaceAllString(message, "$1"), "")
+	message = sessionOfRole().ReplaceAllString(message, "$1")
+	message = volatile().ReplaceAllString(message, "")
 	return strings.ToValidUTF8(message[:min(len(message), longest)], "")
 }

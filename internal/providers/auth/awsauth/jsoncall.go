@@ -93,9 +93,10 @@ func (s *Session) endpoint(ctx context.Context, service JSONService) (string, er
 		return given, nil
 	}
 	options := sts.NewFromConfig(s.Config).Options()
+	isFIPSRegion := s.Region() != s.Config.Region
 	resolved, err := options.EndpointResolverV2.ResolveEndpoint(ctx, sts.EndpointParameters{
 		Region:       new(s.Region()),
-		UseFIPS:      new(s.Region() != s.Config.Region || options.EndpointOptions.UseFIPSEndpoint == aws.FIPSEndpointStateEnabled),
+		UseFIPS:      new(isFIPSRegion || options.EndpointOptions.UseFIPSEndpoint == aws.FIPSEndpointStateEnabled),
 		UseDualStack: new(options.EndpointOptions.UseDualStackEndpoint == aws.DualStackEndpointStateEnabled),
 	})
 	if err != nil {

@@ -42,7 +42,10 @@ func (p *process) podIdentity(ctx context.Context, env *providers.Env, storeRegi
 	}
 	region := cmp.Or(p.config.Region, storeRegion)
 	// Other partitions have other operators, who must not be handed the pod's token.
-	if role, err := arn.Parse(os.Getenv("AWS_ROLE_ARN")); err == nil && p.config.Region == "" && role.Partition != PartitionOf(region) {
+	role, err := arn.Parse(os.Getenv("AWS_ROLE_ARN"))
+	inOtherPartition := err == nil && role.Partition != PartitionOf(region)
+	storeChoseRegion := p.config.Region == ""
+	if storeChoseRegion && inOtherPartition {
 		return nil, failed(ctx, podHop, "correct the region, or set AWS_REGION for the daemon",
 			providers.Errorf(providers.InvalidSpec, "region %s is outside the partition %s of the daemon's role", region, role.Partition))
 	}

@@ -45,7 +45,8 @@ func (o *Options) Validate() error {
 	if o.Region != "" && !regionName().MatchString(o.Region) {
 		return validation.Problemf("region", "%q is not the name of an AWS region, such as eu-west-1", o.Region)
 	}
-	switch jwt, keys := o.Auth.JWT, o.Auth.SecretRef; {
+	jwt, keys := o.Auth.JWT, o.Auth.SecretRef
+	switch {
 	case jwt != nil && (jwt.ServiceAccountRef == nil || jwt.ServiceAccountRef.Name == ""):
 		return validation.Problemf("auth.jwt.serviceAccountRef", "name a ServiceAccount, or leave jwt out")
 	case jwt == nil && keys != nil:

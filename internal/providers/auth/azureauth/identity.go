@@ -4,6 +4,7 @@ package azureauth
 import (
 	"context"
 	"crypto"
+	"crypto/x509"
 	"fmt"
 	"os"
 	"strings"
@@ -65,25 +66,36 @@ func (a Application) WithCertificate(ctx context.Context, file secret.Value) (*I
 	if err := a.check(); err != nil {
 		return nil, err
 	}
-	// The SDK's own parser cannot open the archives that OpenSSL 3 writes.
-	var key crypto.PrivateKey
-	chain, err := cert.ParseCertsPEM(secret.Trim(file))
-	if err == nil {
-		key, err = rest.RSAKey(file)
-	} else if key, chain, err = rest.OpenArchive(ctx, file); err != nil {
+	key, chain, err := parseCertificate(ctx, file)
+	if err != nil {
 		return nil, err
 	}
 	credential := func(_ context.Context, options azcore.ClientOptions) (azcore.TokenCredential, error) {
 		return azidentity.NewClientCertificateCredential(a.Tenant, a.Client, chain, key,
 			&azidentity.ClientCertificateCredentialOptions{ClientOptions: options, DisableInstanceDiscovery: true})
 	}
-	if err == nil {
-		_, err = credential(ctx, azcore.ClientOptions{})
-	}
-	if err != nil {
-		return nil, providers.Errorf(providers.Invalid, "the client certificate is not a certificate with its RSA key, in PEM or PKCS#12 and without a password")
+	// The SDK checks that there is a certificate for the key when it makes a credential, which sends nothing.
+	if _, err := credential(ctx, azcore.ClientOptions{}); err != nil {
+		return nil, errBadCertificate()
 	}
 	return &Identity{kind: "service principal", credential: credential}, nil
+}
+
+// parseCertificate reads PEM or PKCS#12. The SDK's own parser cannot open the archives that OpenSSL 3 writes.
+func parseCertificate(ctx context.Context, file secret.Value) (crypto.PrivateKey, []*x509.Certificate, error) {
+	chain, err := cert.ParseCertsPEM(secret.Trim(file))
+	if err != nil {
+		return rest.OpenArchive(ctx, file)
+	}
+	key, err := rest.RSAKey(file)
+	if err != nil {
+		return nil, nil, errBadCertificate()
+	}
+	return key, chain, nil
+}
+
+func errBadCertificate() error {
+	return providers.Errorf(providers.Invalid, "the client certificate is not a certificate with its RSA key, in PEM or PKCS#12 and without a password")
 }
 
 // WithAccount authenticates with tokens of a ServiceAccount that the application trusts.

@@ -95,7 +95,9 @@ type attempt struct {
 
 func (a *attempt) Do(request *http.Request) (*http.Response, error) {
 	// Azure's other SDKs let this variable move the metadata service; the one for Go does not.
-	if moved, err := url.Parse(os.Getenv("AZURE_POD_IDENTITY_AUTHORITY_HOST")); err == nil && moved.Host != "" && request.URL.Host == metadataHost {
+	moved, err := url.Parse(os.Getenv("AZURE_POD_IDENTITY_AUTHORITY_HOST"))
+	isMoved := err == nil && moved.Host != ""
+	if isMoved && request.URL.Host == metadataHost {
 		request.URL.Scheme = moved.Scheme
 		request.URL.Host = moved.Host
 		request.Host = ""

@@ -96,7 +96,8 @@ func nodeSigner(ctx context.Context) (signer awsSigner, err error) {
 	signer.region = cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"))
 	node := imds.New(imds.Options{HTTPClient: nodeClient, Retryer: aws.NopRetryer{}})
 	if !signer.keys.HasKeys() {
-		if signer.keys, err = ec2rolecreds.New(func(o *ec2rolecreds.Options) { o.Client = node }).Retrieve(ctx); err != nil {
+		role := ec2rolecreds.New(func(o *ec2rolecreds.Options) { o.Client = node })
+		if signer.keys, err = role.Retrieve(ctx); err != nil {
 			return signer, providers.Errorf(providers.Unavailable, "neither AWS_ACCESS_KEY_ID nor the instance metadata service gives AWS keys")
 		}
 	}

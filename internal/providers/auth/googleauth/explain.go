@@ -48,7 +48,8 @@ func Explain(reply *rest.Reply) (providers.Class, string) {
 	case "quota_exceeded":
 		class = providers.Throttled
 	}
-	return class, strings.TrimSuffix(oauth.Code+": "+unixTime().ReplaceAllString(tidy(oauth.Description), "..."), ": ")
+	description := unixTime().ReplaceAllString(tidy(oauth.Description), "...")
+	return class, strings.TrimSuffix(oauth.Code+": "+description, ": ")
 }
 
 func tidy(message string) string {

@@ -29,7 +29,8 @@ type pool struct {
 
 func validateFederation(spec *api.GCPFederation) error {
 	sources := []bool{spec.CredConfig != nil, spec.ServiceAccountRef != nil, spec.AWSSecurityCredentials != nil}
-	if first := slices.Index(sources, true); first < 0 || slices.Contains(sources[first+1:], true) {
+	given := slices.DeleteFunc(sources, func(isSet bool) bool { return !isSet })
+	if len(given) != 1 {
 		return validation.Problemf("workloadIdentityFederation", "needs exactly one of serviceAccountRef, credConfig and awsSecurityCredentials")
 	}
 	if spec.Audience == "" && spec.CredConfig == nil {

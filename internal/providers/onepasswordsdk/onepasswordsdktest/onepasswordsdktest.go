@@ -117,13 +117,7 @@ func (s *Server) NewAccount(t testing.TB) *providertest.Account {
 		defer s.Unlock()
 		v.Titled(name).Tags = providertest.TagWords(tags)
 	}
-	account.SpellTags = func(tags map[string]string) map[string]string {
-		words := map[string]string{}
-		for _, word := range providertest.TagWords(tags) {
-			words[word] = ""
-		}
-		return words
-	}
+	account.SpellTags = providertest.TagsAsWords
 	account.Versions = func(name string) int { return int(s.copyOf(v, name).Version) }
 	account.Spellings = func(name string) []providers.Ref { return []providers.Ref{{Key: s.copyOf(v, name).ID, Property: name}} }
 	account.PushTo = func(name string) (providers.Destination, api.RemoteRef) {

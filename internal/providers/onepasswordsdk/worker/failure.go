@@ -2,6 +2,7 @@ package worker
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	op "github.com/1password/onepassword-sdk-go"
@@ -41,12 +42,7 @@ func failureOf(err error) Failure {
 	}
 	text := err.Error()
 	says := func(phrases ...string) bool {
-		for _, phrase := range phrases {
-			if strings.Contains(text, phrase) {
-				return true
-			}
-		}
-		return false
+		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 	}
 	_, isRateLimit := errors.AsType[*op.RateLimitExceededError](err)
 	switch {

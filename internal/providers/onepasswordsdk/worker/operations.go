@@ -68,7 +68,8 @@ func resolve(ctx context.Context, sdk *op.Client, references []string) (map[stri
 	}
 	resolved := map[string]Resolved{}
 	for _, reference := range references {
-		switch one := all.IndividualResponses[reference]; {
+		one := all.IndividualResponses[reference]
+		switch {
 		case one.Content != nil:
 			resolved[reference] = Resolved{Value: one.Content.Secret}
 		case one.Error != nil && one.Error.Type != "":

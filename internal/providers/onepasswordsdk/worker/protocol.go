@@ -38,7 +38,7 @@ const (
 // Writes reports whether the operation counts towards the quota for writes.
 func (o Operation) Writes() bool { return o == CreateItem || o == PutItem || o == DeleteItem }
 
-// Request is one operation. Each has its credentials, so that a new worker needs no introduction.
+// Request is one operation. Each has its credentials, so that a new worker can sign in by itself.
 type Request struct {
 	Credentials Credentials
 	Operation   Operation

@@ -10,7 +10,7 @@ import (
 	"k8s.io/utils/lru"
 )
 
-// maxSessions lets those of replaced tokens go in the end.
+// maxSessions bounds the SDK clients that are kept, since nothing tells the worker when a token has been replaced.
 const maxSessions = 128
 
 // SignIn gives a client of the SDK. All of a client's parts are interfaces, which tests can fake.
