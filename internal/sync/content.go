@@ -66,14 +66,19 @@ func (r *Reconciler) content(ctx context.Context, seen *observed, decision polic
 	if decision.Action == policy.Refresh && !lost {
 		var err error
 		kept, lost, err = r.recoverEntries(ctx, seen)
-		if errors.Is(err, errUnrecoverable) {
+		unrecoverable := errors.Is(err, errUnrecoverable)
+		wouldGenerate := err == nil && len(kept) < len(generatorEntries(&seen.ES.Spec))
+		if decision.Unasked() && (unrecoverable || wouldGenerate) {
+			return r.keptContent(ctx, seen)
+		}
+		if unrecoverable {
 			return r.withoutRawValues(ctx, seen, decision, err)
 		}
 		if err != nil {
 			return content{}, err
 		}
 	}
-	wanted, err := r.newContent(ctx, seen, kept, decision.Action == policy.Regenerate)
+	wanted, err := r.newContent(ctx, seen, decision, kept)
 	if err != nil {
 		r.revokeUnused(ctx, seen, wanted)
 	}
@@ -99,15 +104,15 @@ func (r *Reconciler) withoutRawValues(ctx context.Context, seen *observed, decis
 	return content{}, fmt.Errorf("%w; undo the edit to keep them, or set the annotation force-sync to a new value to have new ones made", cause)
 }
 
-// newContent fetches and renders. Unless replaceAll is set, it keeps the random values that it can.
-func (r *Reconciler) newContent(ctx context.Context, seen *observed, kept keptEntries, replaceAll bool) (content, error) {
+// newContent fetches and renders. For a Refresh, it keeps the random values that it can.
+func (r *Reconciler) newContent(ctx context.Context, seen *observed, decision policy.Decision, kept keptEntries) (content, error) {
 	// While some values are kept, one of ESO's credentials may be among them.
 	if len(kept) == 0 {
 		if err := r.inheritLeases(ctx, seen); err != nil {
 			return content{}, cannotFetch(err)
 		}
 	}
-	wanted, err := r.fetchAndRender(ctx, seen, kept)
+	wanted, err := r.fetchAndRender(ctx, seen, decision, kept)
 	if err != nil || wanted.unchanged {
 		return wanted, err
 	}
@@ -116,10 +121,11 @@ func (r *Reconciler) newContent(ctx context.Context, seen *observed, kept keptEn
 		return wanted, nil
 	}
 
-	drawn := keepDrawn(seen, wanted.output, wanted.fetched, kept, replaceAll)
+	drawn := keepDrawn(seen, decision, wanted, kept)
 	// The interval goes on counting for values that are kept.
 	madeAt := seen.valuesMadeAt()
-	if allNew := len(kept) == 0 && len(drawn) == 0; replaceAll || allNew {
+	allNew := len(kept) == 0 && len(drawn) == 0
+	if allNew || decision.Action == policy.Regenerate {
 		madeAt = seen.Now
 	}
 	wanted.generated, wanted.hidden = newGeneratedState(seen, wanted, kept, madeAt, seen.Now.Add(r.options.LeaseGrace))
@@ -129,13 +135,13 @@ func (r *Reconciler) newContent(ctx context.Context, seen *observed, kept keptEn
 
 // fetchAndRender gives way as a whole if memory runs short, so that a render which has to wait holds no values.
 // A generator must not run twice, so with one the two steps each give way by themselves.
-func (r *Reconciler) fetchAndRender(ctx context.Context, seen *observed, kept keptEntries) (content, error) {
+func (r *Reconciler) fetchAndRender(ctx context.Context, seen *observed, decision policy.Decision, kept keptEntries) (content, error) {
 	both := func(ctx context.Context) (content, error) {
 		wanted, err := r.pipeline.fetch(ctx, seen, kept.values())
 		if err != nil {
 			return wanted, err
 		}
-		if sameAsLastSync(seen, wanted) {
+		if !mayMakeValues(seen, decision) && sameAsLastSync(seen, wanted) {
 			wanted.unchanged = true
 			return wanted, nil
 		}
@@ -151,11 +157,16 @@ func (r *Reconciler) fetchAndRender(ctx context.Context, seen *observed, kept ke
 	return wanted, err
 }
 
+// mayMakeValues reports whether carrying out a decision may run a generator or keep what a template draws.
+func mayMakeValues(seen *observed, decision policy.Decision) bool {
+	return seen.Unrepeatable() && !decision.Unasked()
+}
+
 // sameAsLastSync reports whether the last sync rendered the same inputs, and nobody has touched the
 // target since. Most refreshes end here, without a request to Kubernetes.
 func sameAsLastSync(seen *observed, wanted content) bool {
 	traits := seen.template.Traits
-	if seen.Failing || seen.Unrepeatable() || traits.Clock {
+	if seen.Failing || traits.Clock {
 		return false
 	}
 	cached := seen.targets.cache.Get(targetRef(seen.ES).Key())

@@ -206,9 +206,8 @@ func newGeneratedState(seen *observed, wanted content, kept keptEntries, madeAt,
 	}
 
 	state.Retired = generators.Retire(seen.inherited, revokeAt)
-	// A peer revokes its own leases.
-	if seen.Generated != nil && !seen.fromPeer() {
-		replaced := seen.Generated.State
+	if earlier := replacedState(seen); earlier != nil {
+		replaced := *earlier
 		replaced.Leases = slices.DeleteFunc(slices.Clone(replaced.Leases), func(lease generators.Lease) bool { return slices.Contains(state.Leases, lease) })
 		state.State = replaced.ReplacedBy(state.State, revokeAt)
 	}

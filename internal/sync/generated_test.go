@@ -104,6 +104,18 @@ func TestGeneratedValues(t *testing.T) {
 				{Name: "the grace", After: 2 * time.Minute, Calls: []string{getGenerator, getSecret, getObject, getGenerator, "revoke lease-1", updateSecret, updated}},
 			}
 		}},
+		{"that went with a deleted target are revoked once they are replaced", func(f *fixture) []step {
+			return []step{
+				f.withLeases(),
+				f.firstGeneration(),
+				{
+					Name:  "delete",
+					Do:    func() { f.RemoveSecret("app") },
+					Calls: []string{getGenerator, getSecret, getObject, getGenerator, generate, createSecret, created, attention, writeStatus},
+				},
+				{Name: "the grace", After: 2 * time.Minute, Calls: []string{getGenerator, getSecret, getObject, getGenerator, "revoke lease-1", updateSecret, updated}},
+			}
+		}},
 		{"that could not be written are revoked at once", func(f *fixture) []step {
 			return []step{
 				f.withLeases(),
@@ -158,7 +170,7 @@ func TestTemplatesThatDifferAtEachRendering(t *testing.T) {
 			same := kept(f)
 			return []step{
 				{Name: "apply", Do: f.spec(fromStore, template("randAlphaNum 20")), Calls: []string{getSecret, read, createSecret, created, writeStatus}, Check: same(true)},
-				{Name: "an edit of the store", Do: func() { f.Kind("SecretStore").Apply("store", `spec: {refreshInterval: 60}`) }, Calls: []string{getSecret}},
+				{Name: "an edit of the store", Do: func() { f.Kind("SecretStore").Apply("store", `spec: {refreshInterval: 60}`) }, Calls: []string{getSecret, getObject, read, writeStatus}},
 				{Name: "a foreign key", Do: f.setKey("theirs", "x"), Calls: []string{getSecret, getObject, updateSecret, updated, attention}, Check: same(true)},
 				{Name: "the interval", After: time.Hour, Calls: []string{getSecret, getObject, read, updateSecret, updated, writeStatus}, Check: same(false)},
 			}

@@ -13,7 +13,7 @@ import (
 
 // holdUnrepeatable asks the brake before any value is generated or drawn.
 func (r *Reconciler) holdUnrepeatable(seen *observed, decision policy.Decision) *reconcile.Pause {
-	if !seen.Unrepeatable() {
+	if !mayMakeValues(seen, decision) {
 		return nil
 	}
 	return seen.memory.brake.Hold(r.manager, writeOf(seen, decision, content{}))
@@ -21,7 +21,7 @@ func (r *Reconciler) holdUnrepeatable(seen *observed, decision policy.Decision) 
 
 // holdFetched asks the brake once the values are known, since new ones from elsewhere end a pause.
 func (r *Reconciler) holdFetched(seen *observed, decision policy.Decision, wanted content) *reconcile.Pause {
-	if seen.Unrepeatable() || wanted.unchanged {
+	if mayMakeValues(seen, decision) || wanted.unchanged {
 		return nil
 	}
 	return seen.memory.brake.Hold(r.manager, writeOf(seen, decision, wanted))
@@ -47,8 +47,8 @@ func writeOf(seen *observed, decision policy.Decision, wanted content) reconcile
 		Cause:   reconcile.InputChanged,
 		Subject: "a secret or a template that it reads",
 	}
-	// Generated and random values differ by design, and are not written for a change of any input.
-	if wanted.fetched != nil && !seen.Unrepeatable() {
+	// New generated and random values differ by design, and are not written for a change of any input.
+	if wanted.fetched != nil && !mayMakeValues(seen, decision) {
 		write.Inputs = append(seen.template.Values(), wanted.fetched.Values)
 	}
 	switch decision.Reason {

@@ -155,7 +155,7 @@ func (p *Pipeline) plan(seen *observed, wanted content, live *target.Object, rev
 		request.LastHash = ""
 	}
 	if live == nil && wanted.rollout != nil {
-		request.LastRollout = seen.targets.lastRollout(targetRef(seen.ES).Key(), seen.ES.Name)
+		request.LastRollout = target.RolloutOf(seen.targets.lastAnnotations(targetRef(seen.ES).Key()), seen.ES.Name)
 	}
 	if seen.formerSpec != nil {
 		request.FormerCreation = seen.formerSpec.Target.Creation()

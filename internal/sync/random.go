@@ -10,20 +10,28 @@ import (
 	"syncd/internal/render"
 	"syncd/internal/secret"
 	"syncd/internal/sync/fetch"
+	"syncd/internal/sync/policy"
 	"syncd/internal/sync/target"
 )
 
-// keepDrawn puts back into the output each random value that nothing has outdated, unless replaceAll is
-// set. It returns a hash for each random key, by which the next sync can tell.
-func keepDrawn(seen *observed, output *render.Output, fetched *fetch.Result, kept keptEntries, replaceAll bool) map[string]string {
+// keepDrawn puts back into the output of a Refresh each random value that no edit has outdated. It returns
+// a hash for each random key, by which the next sync can tell.
+func keepDrawn(seen *observed, decision policy.Decision, wanted content, kept keptEntries) map[string]string {
+	output := wanted.output
 	if len(output.Drawn) == 0 {
 		return nil
 	}
 	spec := contentSpec(&seen.ES.Spec)
 	hashes := map[string]string{}
 	for key, recipe := range output.Drawn {
-		sources := sourcesOf(recipe, spec, fetched, kept, seen.Now)
-		if !replaceAll {
+		// Its template source may have changed. The old hash stays, so that the next edit still sees that.
+		if earlier, hash := recordedDrawing(seen.Previous, key); hash != "" && decision.Unasked() {
+			setDrawn(output, key, earlier)
+			hashes[key] = hash
+			continue
+		}
+		sources := sourcesOf(recipe, spec, wanted.fetched, kept, seen.Now)
+		if decision.Action == policy.Refresh {
 			if earlier, ok := earlierDrawing(seen, key, recipe, sources); ok {
 				setDrawn(output, key, earlier)
 			}
@@ -118,13 +126,30 @@ func drawingHash(value secret.Value, recipe render.Recipe, sources map[string]so
 	return secret.Hash(digest[:])[:16]
 }
 
+// drawnBefore is drawnIn for the output of the last sync.
+func drawnBefore(previous *target.Previous, key string) (secret.Value, bool) {
+	return drawnIn(&render.Output{Data: previous.Data, Labels: previous.Object.Labels, Annotations: previous.Object.Annotations}, key)
+}
+
+// recordedDrawing returns the value that the target has for a key. The hash is empty unless that was drawn.
+func recordedDrawing(previous *target.Previous, key string) (_ secret.Value, hash string) {
+	if previous == nil || previous.State == nil {
+		return nil, ""
+	}
+	value, ok := drawnBefore(previous, key)
+	if !ok {
+		return nil, ""
+	}
+	return value, previous.State.Drawn[key]
+}
+
 // earlierDrawing returns the value that the target has for a key, if the same recipe drew it.
 func earlierDrawing(seen *observed, key string, recipe render.Recipe, sources map[string]source) (secret.Value, bool) {
 	previous := seen.Previous
 	if previous == nil {
 		return nil, false
 	}
-	value, ok := drawnIn(&render.Output{Data: previous.Data, Labels: previous.Object.Labels, Annotations: previous.Object.Annotations}, key)
+	value, ok := drawnBefore(previous, key)
 	if !ok {
 		return nil, false
 	}

@@ -11,7 +11,7 @@ import (
 
 // stampOf is the status.syncedDependencies after a refresh. It is empty for an object that follows no such change.
 func stampOf(seen *observed, wanted content) string {
-	if !seen.Schedule.Periodic() || seen.Unrepeatable() {
+	if !seen.Schedule.Periodic() {
 		return ""
 	}
 	used := reconcile.Dependencies{}

@@ -1,11 +1,14 @@
 package sync
 
 import (
+	"slices"
 	"testing"
 	"time"
 
 	"syncd/internal/api"
+	"syncd/internal/kube"
 	"syncd/internal/providers"
+	"syncd/internal/reconcile/reconciletest"
 )
 
 func TestChangesThatARestartHasHidden(t *testing.T) {
@@ -69,7 +72,85 @@ func TestChangesThatARestartHasHidden(t *testing.T) {
 		{"random values stay", func(f *fixture) []step {
 			return []step{
 				{Name: "first sync", Do: f.spec(fromStore, `target: {template: {data: {key: "{{ randAlpha 8 }}"}}}`), Calls: []string{getSecret, read, createSecret, created, writeStatus}},
-				{Name: "edit", Do: f.restart(editStore(f))},
+				{Name: "edit", Do: f.restart(editStore(f)), Calls: []string{getSecret, getObject, read, writeStatus}},
+			}
+		}},
+	})
+}
+
+func TestFetchedKeysBesideValuesThatCannotBeMadeTwice(t *testing.T) {
+	const mixed = `secretStoreRef: {name: store}, data: [{secretKey: user, remoteRef: {key: db}}], ` + fromGenerator
+	looks := []string{getGenerator, getSecret, getObject}
+	then := func(calls ...string) []string { return slices.Concat(looks, calls) }
+	catchUp := then(read, getGenerator, updateSecret, updated, writeStatus)
+	editStore := func(f *fixture) func() {
+		return func() { f.Kind(api.KindSecretStore).Apply("store", `spec: {refreshInterval: 60}`) }
+	}
+	firstSync := func(f *fixture, fields ...string) step {
+		return step{
+			Name:  "first sync",
+			Do:    f.spec(append(fields, mixed)...),
+			Calls: []string{getGenerator, getSecret, read, getGenerator, generate, createSecret, created, writeStatus},
+		}
+	}
+	notify := func(f *fixture) func() {
+		return func() {
+			f.reconciler.Notify(map[kube.Key]Notification{reconciletest.Key("app"): {Key: "db", Settled: true}})
+		}
+	}
+	play(t, []scenario{
+		{"follow the store, also across a restart", func(f *fixture) []step {
+			return []step{
+				firstSync(f),
+				{Name: "edit", Do: f.restart(f.rotate("db", "two"), editStore(f)), Calls: catchUp, Check: f.holds("user", "two", "password", "generated-1")},
+				{Name: "restart again", Do: f.restart()},
+			}
+		}},
+		{"follow a change event, which does not put off the next generation", func(f *fixture) []step {
+			return []step{
+				firstSync(f),
+				{Name: "event", After: 50 * time.Minute, Do: all(f.rotate("db", "two"), notify(f)), Calls: catchUp, Check: f.holds("user", "two", "password", "generated-1")},
+				{Name: "the interval", After: 10 * time.Minute, Calls: then(read, getGenerator, generate, updateSecret, updated, writeStatus), Check: f.holds("user", "two", "password", "generated-2")},
+			}
+		}},
+		{"are read again after a failure", func(f *fixture) []step {
+			down := f.failOnce(read, providers.Errorf(providers.Unavailable, "down"))
+			return []step{
+				firstSync(f),
+				{Name: "edit", Do: all(down, f.rotate("db", "two"), editStore(f)), Calls: then(read, writeStatus, failure)},
+				{Name: "the retry", After: 2 * time.Second, Calls: catchUp, Check: f.holds("user", "two", "password", "generated-1")},
+			}
+		}},
+		{"do not have a hash salted again if nothing is new", func(f *fixture) []step {
+			const salted = `target: {template: {mergePolicy: Merge, data: {hash: "{{ .password | bcrypt }}"}}}`
+			return []step{firstSync(f, salted), {Name: "event", Do: notify(f), Calls: then(read, getGenerator)}}
+		}},
+		{"wait for the interval if a generated value has been edited under Orphan", func(f *fixture) []step {
+			return []step{
+				firstSync(f, `target: {creationPolicy: Orphan}`),
+				{Name: "their own key", Do: f.setKey("password", "mine")},
+				{Name: "edit", Do: all(f.rotate("db", "two"), editStore(f)), Calls: []string{getGenerator, getSecret}, Check: f.holds("user", "one", "password", "mine")},
+			}
+		}},
+		{"follow a template source, whose random keys stay", func(f *fixture) []step {
+			const templated = `target: {template: {templateFrom: [{configMap: {name: layout, items: [{key: url}, {key: pin}]}}]}}`
+			setSource := func(url, pin string) func() {
+				return func() { f.SetConfigMap("layout", map[string]string{"url": url, "pin": pin}) }
+			}
+			var drawn string
+			return []step{
+				{
+					Name:  "first sync",
+					Do:    all(setSource("a:{{ .password }}", "{{ randAlpha 8 }}"), f.spec(fromStore, templated)),
+					Calls: []string{"get ConfigMap layout", getSecret, read, createSecret, created, writeStatus},
+					Check: func() { drawn = f.Data("app")["pin"] },
+				},
+				{
+					Name:  "edit",
+					Do:    setSource("b:{{ .password }}", "{{ randAlpha 9 }}"),
+					Calls: []string{"get ConfigMap layout", getSecret, getObject, read, updateSecret, updated, writeStatus},
+					Check: func() { f.holds("url", "b:one", "pin", drawn)() },
+				},
 			}
 		}},
 	})

@@ -19,9 +19,9 @@ const genericCacheTimeout = 10 * time.Second
 
 // targets is the client and the cache for one kind of target.
 type targets struct {
-	client      target.Client
-	cache       target.Cache
-	interrupted interruptedRollouts
+	client  target.Client
+	cache   target.Cache
+	deleted deletedTargets
 }
 
 // genericTargets are targets whose cache is started at their first use.
@@ -39,7 +39,7 @@ func (r *Reconciler) watchTargets(kind string, client target.Client, cache targe
 	watched := &targets{client: client, cache: cache}
 	cache.OnChange(func(change kube.Change[*target.Summary]) {
 		if !change.Initial {
-			watched.interrupted.note(change, r.options.ExternalSecrets)
+			watched.deleted.note(change, r.options.ExternalSecrets)
 			r.targetChanged(kube.Ref{Kind: kind, Namespace: change.Key.Namespace, Name: change.Key.Name}, change.Old, change.New)
 		}
 	})

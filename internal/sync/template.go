@@ -99,7 +99,7 @@ func (t Template) Values() (values []secret.Map) {
 // comparedWith gives what the decision needs to know of the template.
 func (t Template) comparedWith(remembered *memory) *policy.Template {
 	// A source that is missing or broken hides its calls. To fail on it would lead to a retry, which
-	// would replace the random values as soon as the source is back.
+	// could replace the random values as soon as the source is back.
 	hidesRandom := t.Err != nil
 	if remembered.traits != nil {
 		hidesRandom = remembered.traits.Random

@@ -114,7 +114,7 @@ func TestWhatAChangeConcerns(t *testing.T) {
 		{prefixed, key("shop/db"), db, false},
 		{"aws: {service: SecretsManager, region: eu-west-1, prefix: '" + secretARN + "'}", key("shop/db"), db, true},
 		{sm, "data: [{secretKey: k, remoteRef: {key: shop/db}, sourceRef: {storeRef: {name: other}}}]", db, false},
-		{sm, key("shop/db") + ", dataFrom: [{sourceRef: {generatorRef: {kind: Password, name: p}}}]", db, false},
+		{sm, key("shop/db") + ", dataFrom: [{sourceRef: {generatorRef: {kind: Password, name: p}}}]", db, true},
 		{sm, find("name: {regexp: db$}"), db, true},
 		{sm, find("name: {regexp: ^db}"), db, false},
 		{sm, find("name: {regexp: '('}"), db, false},

@@ -22,10 +22,9 @@ type reads struct {
 	finds []*api.Find
 }
 
-// readsOf gives nothing for an object with generators, because a refresh would run them again.
 func (s *indexedStore) readsOf(object *kube.Object) (all reads) {
 	var spec api.ExternalSecretSpec
-	if !s.mayServe(object) || json.Unmarshal(object.Spec.JSON(), &spec) != nil || spec.Generates() {
+	if !s.mayServe(object) || json.Unmarshal(object.Spec.JSON(), &spec) != nil {
 		return reads{}
 	}
 	widenLargeFinds(&spec)

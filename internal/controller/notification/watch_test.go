@@ -60,7 +60,7 @@ func TestListing(t *testing.T) {
 			{"a tag is added", func() { f.put("other", "team", "red") }, []string{"tagged"}},
 			{"a tag is removed", func() { f.put("other") }, []string{"tagged"}},
 			{"a missing secret arrives", func() { f.put("late") }, []string{"waiting"}},
-			{"a secret is deleted", func() { delete(f.secrets, "db") }, []string{"keyed", "tagged"}},
+			{"a secret is deleted", func() { delete(f.secrets, "db") }, []string{"generated", "keyed", "tagged"}},
 		} {
 			step.do()
 			f.pass(aRound)

@@ -58,7 +58,7 @@ func stageOpened(o *Observed) bool {
 		inWindow := !o.Schedule.Periodic() || o.Schedule.Windows.Allow(o.Now)
 		return inWindow && (o.has(TriggerStage) || !o.Last.AtGate)
 	}
-	return o.has(TriggerStage) && o.Schedule.Periodic() && mayRefreshEarly(o)
+	return o.has(TriggerStage) && o.Schedule.Periodic() && o.repeatable() && mayRefreshEarly(o)
 }
 
 // historyShortened has old credentials deleted even if the object ignores edits.

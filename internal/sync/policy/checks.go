@@ -95,17 +95,23 @@ func retryDue(o *Observed) bool {
 	return o.Triggers != 0 || !o.Schedule.Periodic() || o.Schedule.Windows.Allow(o.Now)
 }
 
-// onlyRefreshesForCause holds for objects whose values a mere retry must not replace. If the cause of
-// their failed refresh is still there, its own check applies again.
-func onlyRefreshesForCause(o *Observed) bool { return o.generates() || o.Schedule.Once() }
+// onlyRefreshesForCause holds for objects that a mere retry could cost their values, or has nothing to
+// read for. If the cause of their failed refresh is still there, its own check applies again.
+func onlyRefreshesForCause(o *Observed) bool {
+	if !o.generates() {
+		return o.Schedule.Once()
+	}
+	hasInputs := len(o.ES.Spec.Stores()) > 0 || len(render.SourcesOf(o.ES.Spec.Target.Template)) > 0
+	return !hasInputs || !o.Schedule.Periodic() || !o.valuesOnRecord()
+}
 
 // notified lets a change event bring forward a read that the clock would cause later, and no other.
 func notified(o *Observed) bool {
-	if !o.Notified || o.generates() {
+	if !o.Notified {
 		return false
 	}
 	if o.statusNeverSynced() {
-		return true
+		return !o.generates()
 	}
 	return o.followsClock() && o.Schedule.Interval > 0 && mayRefreshEarly(o)
 }
@@ -130,7 +136,7 @@ func templateSourceChanged(o *Observed) bool {
 
 // mayRefreshEarly holds if a refresh that nobody asked of this object can do no harm.
 func mayRefreshEarly(o *Observed) bool {
-	return !o.generates() && !o.mayBeRandom() && o.Schedule.Windows.Allow(o.Now)
+	return (o.repeatable() || o.valuesOnRecord()) && o.Schedule.Windows.Allow(o.Now)
 }
 
 // recovered holds if the cause of a failed refresh has gone, so that only the status is wrong.

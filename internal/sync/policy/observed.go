@@ -158,7 +158,10 @@ func (o *Observed) Unrepeatable() bool {
 	return o.generates() || (o.Template != nil && o.Template.Random)
 }
 
-func (o *Observed) mayBeRandom() bool { return o.Template != nil && o.Template.MayBeRandom }
+// repeatable reports whether nothing is generated or drawn, not even by a template source that cannot be read.
+func (o *Observed) repeatable() bool {
+	return !o.generates() && (o.Template == nil || !o.Template.MayBeRandom)
+}
 
 func (o *Observed) has(trigger queue.Triggers) bool { return o.Triggers&trigger != 0 }
 
@@ -188,6 +191,19 @@ func (o *Observed) generatedForThisSpec() bool {
 	}
 	// Fetched values beside random ones follow edits of the metadata too.
 	return o.generates() || state.Version == o.Version
+}
+
+// valuesOnRecord reports whether the target says where each of its generated and random values is, so
+// that a refresh can leave them all in place. It does not for those that ESO has generated.
+func (o *Observed) valuesOnRecord() bool {
+	if !o.generatedForThisSpec() || o.Generated.LacksEntries() || len(o.Generated.Keys) == 0 {
+		return false
+	}
+	// A template source that is broken, or has lost its random calls, would give no such values to keep.
+	if o.Template != nil && o.Template.MayBeRandom && !o.Template.Random {
+		return false
+	}
+	return o.Live == nil || o.valuesInPlace()
 }
 
 func (o *Observed) statusNeverSynced() bool {

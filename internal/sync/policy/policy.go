@@ -69,6 +69,16 @@ type Decision struct {
 	Reason Reason
 }
 
+// Unasked reports whether the decision is to catch up with a store or a template source, which neither
+// an edit nor the interval has asked for. That must leave every generated and random value as it is.
+func (d Decision) Unasked() bool {
+	switch d.Reason {
+	case Resumed, RetryDue, Notified, StoreChanged, TemplateSourceChanged, DependencyChanged:
+		return d.Action == Refresh
+	}
+	return false
+}
+
 type check struct {
 	applies func(*Observed) bool
 	action  Action
@@ -131,7 +141,8 @@ func overruled(o *Observed, decision Decision) Decision {
 		return Decision{Action: Keep, Reason: TargetImmutable}
 	}
 	needsNewValues := decision.Reason == ValuesExpiring || decision.Reason == RollbackEnded || decision.Reason == StageOpened
-	if decision.Action == Refresh && !needsNewValues && contentUnchanged(o) {
+	catchesUp := decision.Unasked() && o.valuesOnRecord()
+	if decision.Action == Refresh && !needsNewValues && !catchesUp && contentUnchanged(o) {
 		return Decision{Action: Keep, Reason: ContentUnchanged}
 	}
 	return decision

@@ -121,6 +121,20 @@ func GeneratedStateIn(annotations map[string]string, externalSecret string) *Gen
 	return decodeState(annotations[StateKey(externalSecret)])
 }
 
+// LeaseOwnersIn lists the ExternalSecrets that have a lease on record among a target's annotations.
+func LeaseOwnersIn(annotations map[string]string) []types.UID {
+	var owners []types.UID
+	for key, text := range annotations {
+		if !strings.HasPrefix(key, generatedPrefix) {
+			continue
+		}
+		if state := decodeState(text); state != nil && len(state.Leases)+len(state.Retired) > 0 {
+			owners = append(owners, state.UID)
+		}
+	}
+	return owners
+}
+
 func decodeState(text string) *GeneratedState {
 	var state GeneratedState
 	if text == "" || json.Unmarshal([]byte(text), &state) != nil {
