@@ -131,7 +131,7 @@ const maxEvent = 16 << 20
 
 func newEventDecoder[T Cached](stream io.ReadCloser, decode decodeFunc[T]) watch.Decoder {
 	lines := bufio.NewScanner(stream)
-	lines.Buffer(make([]byte, 32<<10), maxEvent)
+	lines.Buffer(nil, maxEvent)
 	return &eventDecoder[T]{stream: stream, lines: lines, decode: decode}
 }
 

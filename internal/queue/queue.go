@@ -122,6 +122,28 @@ func (q *Queue) Enqueue(priority Priority, triggers Triggers, keys ...Key) {
 	q.dispatch()
 }
 
+// KeysIn lists the objects of the partitions whose names match. It calls matches with the lock held.
+func (q *Queue) KeysIn(matches func(partition string) bool) []Key {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	wanted := map[*partition]bool{}
+	for name, p := range q.partitions {
+		if matches(name) {
+			wanted[p] = true
+		}
+	}
+	if len(wanted) == 0 {
+		return nil
+	}
+	var keys []Key
+	for key, e := range q.entries {
+		if wanted[e.tenant.partition] {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
 // Remove forgets an object that has gone.
 func (q *Queue) Remove(key Key) {
 	q.mu.Lock()

@@ -91,6 +91,11 @@ func (c *Controller[S]) Enqueue(priority queue.Priority, triggers queue.Triggers
 	c.queue.Enqueue(priority, triggers, keys...)
 }
 
+// KeysIn lists the keys of the partitions whose names match.
+func (c *Controller[S]) KeysIn(matches func(partition string) bool) []kube.Key {
+	return c.queue.KeysIn(matches)
+}
+
 // NewIndex returns an index of dependencies, from which the controller removes an object that has gone.
 // Call it before the manager runs.
 func (c *Controller[S]) NewIndex() *Index[kube.Key] {

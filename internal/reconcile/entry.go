@@ -19,12 +19,10 @@ type entry[S any] struct {
 	uid   types.UID
 	state S
 
-	served      atomic.Bool
 	lastSuccess atomic.Int64 // in Unix nanoseconds
 	interval    atomic.Int64
+	served      atomic.Bool
 
-	// failure is nil unless the last attempt failed.
-	failure *failure
 	backoff queue.Backoff
 	// conflicts counts the reconciles in a row that ended in a conflict.
 	conflicts uint8
@@ -33,6 +31,8 @@ type entry[S any] struct {
 	// statusInDoubt says that the last write of the status failed. It may have been stored all the
 	// same, so the cached status proves nothing.
 	statusInDoubt bool
+	// failure is nil unless the last attempt failed.
+	failure *failure
 	// notices are those that have been recorded and still hold.
 	notices []Event
 	// grace is nil unless a dependency has been missing.

@@ -58,8 +58,8 @@ type Reconciler struct {
 	// generic maps each api.Manifest that is in use to its *targets.
 	generic sync.Map
 
-	// These find the ExternalSecrets that read from a store, use a template source or a stamped credential, or write a target.
-	byStore, bySource, byTarget *reconcile.Index[kube.Key]
+	// These find the ExternalSecrets that use a template source or a stamped credential, or write a target.
+	bySource, byTarget *reconcile.Index[kube.Key]
 	// byAwaitedTarget finds those that must hear of every change to their target, even while it is
 	// intact or not managed: they merge into it, or have failed to write it.
 	byAwaitedTarget *reconcile.Index[kube.Key]
@@ -96,7 +96,6 @@ func New(manager *reconcile.Manager, options Options) *Reconciler {
 		ExportObjects: true,
 		Describe:      r.describe,
 	})
-	r.byStore = r.controller.NewIndex()
 	r.bySource = r.controller.NewIndex()
 	r.byTarget = r.controller.NewIndex()
 	r.byAwaitedTarget = r.controller.NewIndex()
@@ -171,7 +170,10 @@ func (r *Reconciler) storeChanged(change storecontroller.Change) {
 	if change.Values {
 		trigger = policy.TriggerStore
 	}
-	r.controller.Enqueue(queue.Normal, trigger, change.Users(r.byStore)...)
+	// The queue knows each object's stores already, and an index of them would take a tenth more memory.
+	name := change.Store.String()
+	users := r.controller.KeysIn(func(partition string) bool { return slices.Contains(strings.Split(partition, ","), name) })
+	r.controller.Enqueue(queue.Normal, trigger, change.Concerns(users)...)
 }
 
 func (r *Reconciler) referenceChanged(ref kube.Ref) {
@@ -180,9 +182,8 @@ func (r *Reconciler) referenceChanged(ref kube.Ref) {
 }
 
 // indexDependencies comes before anything is read, so that no change is missed.
-func (r *Reconciler) indexDependencies(es *api.ExternalSecret, stores []store.ID, stamp string) {
+func (r *Reconciler) indexDependencies(es *api.ExternalSecret, stamp string) {
 	key := kube.KeyOf(es)
-	r.byStore.Set(key, stores...)
 	r.bySource.Set(key, append(SourceRefs(es.Spec.Target.Template, es.Namespace), storecontroller.ToWatchFor(stamp)...)...)
 	// Most targets have their ExternalSecret's name. targetChanged finds those without an index.
 	if es.TargetName() == es.Name {

@@ -182,7 +182,7 @@ func (r *Reconciler) stopped(ctx context.Context, seen *observed, object *kube.O
 	result.Status = status
 	result.Ready = &ready
 	result.RequeueAt, result.Tolerance = policy.Next(&after.Observed)
-	result.Notices = seen.memory.notices
+	result.Notices = seen.memory.notices()
 	return followUp(seen, &readResult{versions: wanted.fetched.Versions}, result), nil
 }
 

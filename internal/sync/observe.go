@@ -56,7 +56,7 @@ func (r *Reconciler) observe(ctx context.Context, req request) (*observed, error
 
 	stores := storesOf(es)
 	stamp := stampToCheck(es, seen.memory)
-	r.indexDependencies(es, stores, stamp)
+	r.indexDependencies(es, stamp)
 	if !r.serves(ctx, es, stores) {
 		return seen, store.ErrOtherClass
 	}
@@ -186,7 +186,7 @@ func (r *Reconciler) observeLive(ctx context.Context, seen *observed, fromCaches
 	es := seen.ES
 	seen.formerSpec = r.formerSpec(es)
 	seen.template = r.pipeline.ReadTemplate(ctx, es)
-	seen.Template = seen.template.comparedWith(seen.memory)
+	seen.Template = seen.template.comparedWith(seen.memory.rendered)
 	onlyDrifted := fromCaches.Reason == policy.ValuesLost && seen.Target != nil
 	readsNoStore := fromCaches.Action == policy.Keep || fromCaches.Action == policy.Rollback
 	if !seen.Unrepeatable() && !onlyDrifted && !readsNoStore {

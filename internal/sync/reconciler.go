@@ -8,37 +8,12 @@ import (
 	"time"
 
 	"syncd/internal/reconcile"
-	"syncd/internal/render"
-	"syncd/internal/secret"
 	"syncd/internal/store"
 	"syncd/internal/sync/policy"
 )
 
 // request is the input of one reconcile.
 type request = reconcile.Request[memory]
-
-// memory is what is remembered of an ExternalSecret between reconciles. What must survive a restart
-// is in the status or on the target, so losing this costs only reads, and the pauses of a write loop.
-type memory struct {
-	last policy.LastSync
-	// inputs stands for the spec, the values and the template sources of the last refresh, and
-	// sources for the template sources alone.
-	inputs, sources secret.Digest
-	// targetVersion is the resource version at which the last sync left the target.
-	targetVersion string
-	// traits are those of the template at the last refresh, or nil if there has been none.
-	traits *render.Traits
-	// notices are those of the last refresh that rendered.
-	notices []reconcile.Event
-	// seenHash is the target's latest data-hash, whoever wrote it. It outlives the target, to tell
-	// whether making that again changes the data.
-	seenHash   string
-	repairs    repairs
-	brake      reconcile.Brake
-	throttling reconcile.ThrottleGrace
-	// pending holds the change events that no read has borne out yet.
-	pending *pendingChanges
-}
 
 // Reconcile brings one ExternalSecret up to date.
 func (r *Reconciler) Reconcile(ctx context.Context, req request) (reconcile.Result, error) {

@@ -17,9 +17,8 @@ const (
 
 // repairs counts the writes in a row that have undone somebody else's.
 type repairs struct {
-	// last is in Unix seconds, since every object carries it.
-	last   int64
-	streak int
+	// last is in minutes since 1970, because every object carries it.
+	last, streak int32
 }
 
 // count notes a reconcile, and reports whether it is the one that makes a series of repairs a fight.
@@ -29,10 +28,11 @@ func (r *repairs) count(decision policy.Decision, done outcome, now time.Time) (
 	if !isRepair || !done.ContentChanged {
 		return false
 	}
-	if now.Sub(time.Unix(r.last, 0)) > fightWindow {
+	minute := int32(now.Unix() / 60) //nolint:gosec // That lasts for four thousand years.
+	if time.Duration(minute-r.last)*time.Minute > fightWindow {
 		r.streak = 0
 	}
-	r.last = now.Unix()
+	r.last = minute
 	r.streak++
 	return r.streak == fightRepairs
 }

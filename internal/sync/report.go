@@ -127,7 +127,7 @@ func (r *Reconciler) succeeded(seen *observed, decision policy.Decision, wanted 
 		result.Events = append(result.Events, reconcile.NeedsAttention(fightWarning(es))...)
 	}
 	result.Events = append(result.Events, acceptAltered(seen, done)...)
-	result.Notices = seen.memory.notices
+	result.Notices = seen.memory.notices()
 	return followUp(seen, read, result)
 }
 
@@ -200,9 +200,7 @@ func remember(seen *observed, wanted content, done outcome) {
 		return
 	}
 	remembered.inputs = wanted.inputs
-	remembered.sources = seen.template.Digest()
-	remembered.traits = new(seen.template.Traits)
-	remembered.notices = noticesFor(seen, wanted, done)
+	remembered.rendered = newRendering(seen.template, noticesFor(seen, wanted, done))
 }
 
 func rememberTarget(remembered *memory, done outcome) {

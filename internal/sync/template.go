@@ -96,17 +96,17 @@ func (t Template) Values() (values []secret.Map) {
 	return values
 }
 
-// comparedWith gives what the decision needs to know of the template.
-func (t Template) comparedWith(remembered *memory) *policy.Template {
+// comparedWith gives what the decision needs to know of the template. last may be nil.
+func (t Template) comparedWith(last *rendering) *policy.Template {
 	// A source that is missing or broken hides its calls. To fail on it would lead to a retry, which
 	// could replace the random values as soon as the source is back.
 	hidesRandom := t.Err != nil
-	if remembered.traits != nil {
-		hidesRandom = remembered.traits.Random
+	if last != nil {
+		hidesRandom = last.traits.Random
 	}
 	return &policy.Template{
 		Random:         t.Traits.Random,
 		MayBeRandom:    t.Traits.Random || hidesRandom,
-		SourcesChanged: t.Err != nil || t.Digest() != remembered.sources,
+		SourcesChanged: t.Err != nil || last == nil || t.Digest() != last.sources,
 	}
 }

@@ -141,7 +141,7 @@ func (r *Reconciler) storeChanged(change storecontroller.Change) {
 	if change.Values {
 		trigger = triggerStore
 	}
-	r.controller.Enqueue(queue.Normal, trigger, change.Users(r.byStore)...)
+	r.controller.Enqueue(queue.Normal, trigger, change.Concerns(r.byStore.Dependants(change.Store))...)
 }
 
 // indexReferences comes before anything is read, so that no change is missed.

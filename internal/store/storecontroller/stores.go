@@ -38,9 +38,9 @@ type Change struct {
 	Values bool
 }
 
-// Users returns the objects that the change concerns, from an index of who uses which store.
-func (c Change) Users(byStore *reconcile.Index[kube.Key]) []kube.Key {
-	return slices.DeleteFunc(byStore.Dependants(c.Store), func(key kube.Key) bool {
+// Concerns narrows down the users of the store to those that the change is news for.
+func (c Change) Concerns(users []kube.Key) []kube.Key {
+	return slices.DeleteFunc(users, func(key kube.Key) bool {
 		return c.Namespace != "" && key.Namespace != c.Namespace
 	})
 }
