@@ -35,9 +35,12 @@ demo: build ## Show a rotation, a bad one that is stopped, and a rollback, on a 
 	@hack/apiserver.sh
 	@$(WITH_DAEMON) go run -C test ./cmd/demo
 
+# Linux maps about 7 MiB more of a file that the linker has just written than of one that was copied, unpacked
+# from an image, or read from disk. So the benchmark runs a copy.
 bench: build ## Measure against the targets; ARGS=-h lists the options
 	@hack/apiserver.sh
-	@$(WITH_DAEMON) go run -C test ./cmd/bench $(ARGS)
+	@mkdir -p "$(TOOLS)" && cp -f bin/syncd "$(TOOLS)/syncd-bench"
+	@SYNCD_BIN="$(TOOLS)/syncd-bench" go run -C test ./cmd/bench $(ARGS)
 
 soak: build programs ## Check that DURATION of refreshes and churn leaves memory, goroutines, connections and series flat
 	@$(WITH_DAEMON) go run -C test ./cmd/soak -duration $(DURATION)
