@@ -20,10 +20,17 @@ import (
 	"syncd/internal/secret"
 )
 
+// maxObjectKey lies above the names of real objects. It bounds the time that the whitelist's patterns
+// take on a key, since a search cannot be interrupted.
+const maxObjectKey = 512
+
 // objectKey is NAME or NAMESPACE/NAME.
 type objectKey struct{ namespace, name string }
 
 func parseObjectKey(text string) (objectKey, error) {
+	if len(text) > maxObjectKey {
+		return objectKey{}, providers.Errorf(providers.InvalidSpec, "the key exceeds the limit of %d bytes; it must name one object", maxObjectKey)
+	}
 	key := objectKey{name: text}
 	namespace, name, hasNamespace := strings.Cut(text, "/")
 	if hasNamespace {
@@ -154,7 +161,11 @@ func (r *objectReader) Find(ctx context.Context, query providers.Query) (*provid
 		if r.needsNamespace(resource) {
 			key = found.GetNamespace() + "/" + key
 		}
-		if !query.MatchesName(key) || !r.whitelist.rulesFor(objectKey{found.GetNamespace(), found.GetName()}, query.Timer).allowsWhole() {
+		// An extension API server lists in its own way, and need not apply the selector.
+		if !query.MatchesTags(found.GetLabels()) || !query.MatchesName(key) {
+			return nil
+		}
+		if !r.whitelist.rulesFor(objectKey{found.GetNamespace(), found.GetName()}, query.Timer).allowsWhole() {
 			return nil
 		}
 		found.SetGroupVersionKind(kind)
