@@ -151,7 +151,7 @@ func (c *certificateManager) create(ctx context.Context, at certificatePlace, in
 	input.Tags = certificateTagList(wanted)
 	arn, err := c.importCertificate(ctx, input)
 	if err == nil {
-		unindexed.Store(at.location, arn)
+		unindexed.Store(at.location, newImport{arn: arn, at: c.env.Clock.Now()})
 	}
 	return err
 }
@@ -190,7 +190,7 @@ func (c *certificateManager) importCertificate(ctx context.Context, input import
 	err = c.session.CallJSON(ctx, acm, "ImportCertificate", input, &reply)
 	switch {
 	case awsauth.Code(err) == "ValidationException":
-		return "", fmt.Errorf("%w; the certificate must be valid now and have its chain, and a renewed one must keep the type and size of its key", err)
+		return "", fmt.Errorf("%w; the certificate must be valid now and have its chain, and a renewed one must keep the type, size and usages of its key", err)
 	case err == nil && reply.CertificateArn == "":
 		return "", awsauth.ErrIncomplete
 	}

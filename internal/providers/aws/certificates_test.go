@@ -10,6 +10,9 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
+
+	testingclock "k8s.io/utils/clock/testing"
 
 	"syncd/internal/providers"
 	"syncd/internal/providers/aws"
@@ -104,6 +107,22 @@ func TestLaggingSearchMakesNoCopy(t *testing.T) {
 	}
 	if len(account.Certificates) != 1 || s.Stored("web") != "two" {
 		t.Errorf("there are %d certificates, and the first holds %s", len(account.Certificates), s.Stored("web"))
+	}
+}
+
+func TestCertificateDeletedBeforeTheSearchShowedIt(t *testing.T) {
+	s, account := openACM(t)
+	clock := testingclock.NewFakePassiveClock(time.Now())
+	s.Env.Clock = clock
+	s.Must(s.Push(web, "one"))
+	clear(account.Certificates)
+	// A certificate that is gone has no tags, so a policy with a condition on them allows nothing.
+	account.Refuses = func(action string) bool { return action == "ListTagsForCertificate" }
+	s.WantError(s.Push(web, "two"), providers.PermissionDenied, "ListTagsForCertificate")
+	clock.SetTime(clock.Now().Add(2 * time.Hour))
+	s.Must(s.Push(web, "two"))
+	if got := s.Stored("web"); got != "two" {
+		t.Errorf("the certificate holds %q", got)
 	}
 }
 

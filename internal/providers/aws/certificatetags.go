@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"syncd/internal/providers"
 	"syncd/internal/providers/auth/awsauth"
@@ -17,9 +18,18 @@ const (
 
 var tagging = awsauth.JSONService{Label: awsauth.ServiceACM, Name: "tagging", Target: "ResourceGroupsTaggingAPI_20170126", ID: "RESOURCE_GROUPS_TAGGING_API"}
 
-// unindexed maps the location of a new certificate to its ARN, until the search by tags shows it.
+// unindexed maps the location of a new certificate to its newImport, until the search by tags shows it.
 // That search lags, and each push in the meantime would import another copy.
 var unindexed sync.Map
+
+// maxSearchLag ends the wait for a certificate that was deleted before a search showed it. Asking for it
+// would not: a policy that goes by tags denies every request about a certificate that is gone.
+const maxSearchLag = time.Hour
+
+type newImport struct {
+	arn string
+	at  time.Time
+}
 
 type certificateTag struct {
 	Key   string
@@ -64,11 +74,12 @@ func (c *certificateManager) named(ctx context.Context, at certificatePlace) ([]
 	if err != nil {
 		return nil, err
 	}
-	if recent, ok := unindexed.Load(at.location); ok {
-		if slices.Contains(arns, recent.(string)) {
-			unindexed.CompareAndDelete(at.location, recent)
+	if stored, ok := unindexed.Load(at.location); ok {
+		recent := stored.(newImport)
+		if slices.Contains(arns, recent.arn) || c.env.Clock.Since(recent.at) > maxSearchLag {
+			unindexed.Delete(at.location)
 		} else {
-			arns = append(arns, recent.(string))
+			arns = append(arns, recent.arn)
 		}
 	}
 	var certificates []namedCertificate
