@@ -19,11 +19,21 @@ const certificatesPath = "/certificate-manager/v1/certificates"
 // Provider describes the backend.
 func Provider() providers.Provider {
 	return providers.Provider{
-		Name:     "yandexcertificatemanager",
-		New:      newClient,
-		Validate: func(spec *api.Provider) error { return yandexauth.Validate(spec.YandexCertificateManager) },
-		KeyNames: func(spec *api.Provider) providers.KeyNames { return yandexauth.KeyNames(spec.YandexCertificateManager) },
+		Name:      "yandexcertificatemanager",
+		New:       newClient,
+		Validate:  func(spec *api.Provider) error { return yandexauth.Validate(spec.YandexCertificateManager) },
+		KeyNames:  func(spec *api.Provider) providers.KeyNames { return yandexauth.KeyNames(spec.YandexCertificateManager) },
+		Canonical: canonical,
 	}
+}
+
+// canonical lets all entries for a certificate share a read, so that no renewal can come between its chain and its key.
+func canonical(_ *api.Provider, ref providers.Ref) providers.Ref {
+	ref.Metadata = false
+	if ref.WantsLatest() {
+		ref.Version = ""
+	}
+	return ref
 }
 
 type client struct{ *yandexauth.Client }
@@ -76,7 +86,8 @@ func (c *client) Get(ctx context.Context, ref providers.Ref) (*secret.Document, 
 
 func (c *client) requestFor(ref providers.Ref) rest.Request {
 	query := url.Values{}
-	if ref.Version != "" {
+	// The service would look for a version with the ID "latest", and its absence would pass for the certificate's.
+	if !ref.WantsLatest() {
 		query.Set("versionId", ref.Version)
 	}
 	if c.Folder == "" {

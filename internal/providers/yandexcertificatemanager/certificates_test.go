@@ -55,6 +55,17 @@ func TestByNameAndVersion(t *testing.T) {
 	s.WantReadError("a&b", providers.Invalid, "folderID")
 }
 
+func TestSpellingsOfTheCurrentVersionShareARead(t *testing.T) {
+	s, _ := open(t)
+	s.Put("web", "one")
+	for _, ref := range []providers.Ref{{Key: "web", Version: "latest"}, {Key: "web", Metadata: true}} {
+		s.WantValueAt(ref, "", s.ReadsAs("one"))
+		if got := yandexcertificatemanager.Provider().Canonical(&s.Store, ref); got != (providers.Ref{Key: "web"}) {
+			t.Errorf("%+v is read as %+v", ref, got)
+		}
+	}
+}
+
 func TestMainInstallation(t *testing.T) {
 	s, _ := open(t)
 	s.Store.YandexCertificateManager.APIEndpoint = ""
