@@ -24,7 +24,7 @@ import (
 )
 
 // infisicalCalls gives the fields of each call of Infisical's SDK, by method and path, and whether each is
-// required. It reads the SDK's source, because those packages link Google's, AWS's and Oracle's SDKs.
+// required. It reads the SDK's source, because its Azure and Google logins cannot run without those clouds.
 func infisicalCalls(t *testing.T) map[string]map[string]bool {
 	root, err := exec.CommandContext(t.Context(), "go", "list", "-m", "-f", "{{.Dir}}", "github.com/infisical/go-sdk").Output()
 	providertest.Must(t, err)

@@ -20,7 +20,7 @@ import (
 // Every account has this project and environment.
 const (
 	projectSlug = "web"
-	projectID   = "7e2f1a4c"
+	ProjectID   = "7e2f1a4c"
 	environment = "prod"
 )
 
@@ -63,7 +63,7 @@ func New() *Server {
 	})
 	for _, route := range []string{"GET /api/v1/projects/slug/", "GET /api/v2/workspace/"} {
 		s.Route(route+projectSlug, func(*Environment, *providertest.Request) providertest.Reply {
-			return providertest.OK(providertest.JSON{"id": projectID, "slug": projectSlug})
+			return providertest.OK(providertest.JSON{"id": ProjectID, "slug": projectSlug})
 		})
 	}
 	s.Route("GET /api/v3/secrets/raw", (*Environment).read)
@@ -191,7 +191,7 @@ func (e *Environment) write(r *providertest.Request) providertest.Reply {
 	_, exists := e.Secrets[at]
 	creates := r.Method == http.MethodPost
 	switch {
-	case r.Field("workspaceId").Str != projectID, creates && exists, !creates && !exists:
+	case r.Field("workspaceId").Str != ProjectID, creates && exists, !creates && !exists:
 		return refuse(http.StatusBadRequest)
 	case !folderExists || r.Field("environment").Str != environment:
 		return missing("Folder with path '%s'", path.Dir(at))
