@@ -11,7 +11,8 @@ import (
 	"syncd/internal/secret"
 )
 
-// maxLeases bounds the leases that pile up while one store keeps failing. Older ones expire by themselves.
+// maxLeases bounds the leases that pile up while one store keeps failing. An older one is left to expire,
+// and not revoked, since that store may still hold its value.
 const maxLeases = 32
 
 // generatedValues is one set of values that cannot be made again: a generator's, or a random template's.
@@ -121,6 +122,10 @@ func (r *Reconciler) freshContent(ctx context.Context, seen *observed) (content,
 	}
 	if unfinished := seen.checkpoint; unfinished != nil && !unfinished.At.Equal(seen.record.At) {
 		values.Superseded = newestLeases(unfinished.Superseded, unfinished.Leases)
+		if len(unfinished.Superseded)+len(unfinished.Leases) > maxLeases {
+			const warning = "too many generated credentials have failed to reach every store, so the oldest will not be revoked; mend the store, and revoke it at its service"
+			r.events.Record(ctx, seen.ps, reconcile.NeedsAttention(warning)...)
+		}
 	}
 	var warnings []string
 	if seen.generator != nil {

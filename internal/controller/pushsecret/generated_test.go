@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -131,6 +132,26 @@ func TestGeneratedValues(t *testing.T) {
 			}
 		}},
 	})
+}
+
+func TestALeaseThatIsGivenUpIsReported(t *testing.T) {
+	tell(t, []story{{"while a store keeps failing", func(f *fixture) []event {
+		reported := func(want bool) func() {
+			return func() {
+				if got := strings.Contains(f.Events(), "the oldest will not be revoked"); got != want {
+					f.t.Errorf("reported: %t, want %t", got, want)
+				}
+			}
+		}
+		events := []event{
+			{name: "leases", do: func() { f.Kind(remotetest.GeneratorKind).Apply("dice", `spec: {ttl: 10m}`) }},
+			{name: "apply", do: all(f.failOnce(push, errDenied), f.spec(toStore, fromGenerator, password))},
+		}
+		for i := range maxLeases + 1 {
+			events = append(events, event{name: "force-sync", do: all(f.failOnce(push, errDenied), f.force(strconv.Itoa(i))), check: reported(i == maxLeases)})
+		}
+		return events
+	}}})
 }
 
 func TestGeneratedValuesSurvive(t *testing.T) {
