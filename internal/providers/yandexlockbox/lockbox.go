@@ -48,7 +48,8 @@ func (c *client) Get(ctx context.Context, ref providers.Ref) (*secret.Document, 
 		return nil, providers.Errorf(providers.InvalidSpec, "a key is a secret's ID or, with fetching.byName, its name")
 	}
 	request := rest.Request{Query: url.Values{}}
-	if ref.Version != "" {
+	// The service would look for a version with the ID "latest", and its absence would pass for the secret's.
+	if !ref.WantsLatest() {
 		request.Query.Set("versionId", ref.Version)
 	}
 	read := c.byID

@@ -48,6 +48,12 @@ func TestEntries(t *testing.T) {
 	s.WantValueAt(ref, "", `{"b":"AP8=","e":"","t.x":"\u003ca\u003e"}`)
 }
 
+func TestLatestIsTheCurrentVersion(t *testing.T) {
+	s, _ := open(t)
+	s.Put("db", "one")
+	s.WantValueAt(providers.Ref{Key: "db", Version: "latest"}, "", s.ReadsAs("one"))
+}
+
 func TestByNameAndVersion(t *testing.T) {
 	s, tenant := open(t)
 	s.Put("a&b", "one")
