@@ -23,8 +23,13 @@ func TestSlipsAreRefusedWithAFix(t *testing.T) {
 		`securityContext: {enable: false}`:              "did you mean securityContext.enabled?",
 		`rbac: {allowPodIdentity: none}`:                "rbac.allowPodIdentity is not a value of this chart; it belongs at the top level",
 		`syncd: {allowPodIdentity: none}`:               "syncd is not a value of this chart; the allowPodIdentity in it belongs at the top level",
+		`global: {allowPodIdentity: none}`:              "global.allowPodIdentity is not a value of this chart; it belongs at the top level",
+		`global: {compatibility: {opnshift: {}}}`:       "did you mean global.compatibility.openshift?",
 		`rollouts.enabled: true`:                        "indent it below rollouts",
 		`rollouts: {parallel: 3}`:                       "rollouts.parallel is not a value of this chart; the keys here are concurrency, enabled",
+
+		// Dropping this key would grant more than was asked for.
+		`genericTargets: {resources: [{apiGroup: a, resources: [b], verbs: [get], resourceNames: [c]}]}`: "genericTargets.resources[0].resourceNames is not a value",
 	} {
 		if _, err := offline(t).try(values, "helm", helmArgs("template", "--set=installCRDs=false")...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want an error with %q", values, err, want)
@@ -73,7 +78,7 @@ bitwarden-sdk-server: {nameOverride: a}
 certController: {replicaCont: 1}
 concurrent: 1
 crds: {createSecretStore: true, unsafeServeV1Beta1: true, conversion: {enabled: true}}
-global: {imagePullSecret: a, repositry: b}
+global: {imagePullSecret: a, repositry: b, compatibility: {omitEmptySeLinuxOptions: true}}
 image: {flavour: ubi}
 podLabels: {enable: a}
 podSecurityContext: {fsGroup: 2000}

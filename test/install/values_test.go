@@ -59,16 +59,17 @@ func TestValuesShapeTheObjects(t *testing.T) {
 		want   want
 	}{
 		"defaults": {"", want{
-			"ServiceAccount/syncd":   {},
-			deployment:               {`"image":"syncd:`, "--enable-leader-election=true", `"--leader-election-id=syncd"`, "--allow-pod-identity=cluster", "!--pod-identity-namespaces", "/healthz", "/readyz", "!no effect", `"limits":{"memory":"512Mi"}`, `!"enabled"`},
-			role:                     {"serviceaccounts/token", "!deployments", `!"*"`},
-			"ClusterRole/syncd-edit": {"aggregate-to-edit", "!aggregate-to-view", "!clustersecretstores"},
-			"Service/syncd-metrics":  {"!"},
-			"Service/syncd-events":   {"!"},
-			"NetworkPolicy/syncd":    {"!"},
-			bridge:                   {"!"},
-			"ClusterRole/syncd-crds": {`"externalsecrets.external-secrets.io"`},
-			"ClusterRole/syncd-view": {"aggregate-to-view", "clusterexternalsecrets"},
+			"ServiceAccount/syncd":      {},
+			deployment:                  {`"image":"syncd:`, "--enable-leader-election=true", `"--leader-election-id=syncd"`, "--allow-pod-identity=cluster", "!--pod-identity-namespaces", "/healthz", "/readyz", "!no effect", `"limits":{"memory":"512Mi"}`, `!"enabled"`},
+			role:                        {"serviceaccounts/token", "!deployments", `!"*"`},
+			"ClusterRole/syncd-edit":    {"aggregate-to-edit", "!aggregate-to-view", "!clustersecretstores"},
+			"Service/syncd-metrics":     {"!"},
+			"Service/syncd-events":      {"!"},
+			"NetworkPolicy/syncd":       {"!"},
+			bridge:                      {"!"},
+			"Role/syncd-leaderelection": {`"verbs":["get","create","update"]`},
+			"ClusterRole/syncd-crds":    {`"externalsecrets.external-secrets.io"`},
+			"ClusterRole/syncd-view":    {"aggregate-to-view", "clusterexternalsecrets"},
 		}},
 		"ESO's values": {esoValues, want{
 			"ServiceAccount/external-secrets": {"role/eso"},
@@ -147,6 +148,20 @@ func TestValuesShapeTheObjects(t *testing.T) {
 			deployment: {"--live-addr=:9090", `"containerPort":9090,"name":"live"`, `"/healthz","port":9090`, `"/readyz","port":"live"`, "!8082"},
 		}},
 		"probe port in quotes": {`livenessProbe: {spec: {httpGet: {port: "9090"}}}`, want{deployment: {"--live-addr=:9090", `"/healthz","port":9090`}}},
+		"probe port by flag": {`extraArgs: {live-addr: "[::]:9090"}`, want{
+			deployment: {"--live-addr=[::]:9090", `"containerPort":9090,"name":"live"`, "!8082"},
+		}},
+		"the pod's namespace twice": {`extraEnv: [{name: POD_NAMESPACE, value: a}]`, want{deployment: {`"env":[{"name":"POD_NAMESPACE","value":"a"}]`}}},
+		"further variables": {`extraEnv: [{name: A, value: "010"}]`, want{
+			deployment: {`"fieldPath":"metadata.namespace"}}},{"name":"A","value":"010"}]`},
+		}},
+		"budget in quotes":  {`podDisruptionBudget: {enabled: true, minAvailable: "1"}`, want{"PodDisruptionBudget/syncd-pdb": {`"minAvailable":1,`}}},
+		"budget in percent": {`podDisruptionBudget: {enabled: true, maxUnavailable: 50%}`, want{"PodDisruptionBudget/syncd-pdb": {`"maxUnavailable":"50%"`}}},
+		"text that looks like YAML": {`{nameOverride: "123", controllerClass: "a: {b} #c", priorityClassName: "null", commonLabels: {a: "on", b: "1e3"}, podAnnotations: {c: "d\n---\n{{ e }}\n"}}`, want{
+			"Deployment/syncd-123": {
+				`"app.kubernetes.io/name":"123"`, `"--controller-class=a: {b} #c"`, `"priorityClassName":"null"`, `"a":"on"`, `"b":"1e3"`, `"c":"d\n---\n{{ e }}\n"`,
+			},
+		}},
 		"probe of another kind": {`{livenessProbe: {spec: {port: 9090, httpGet: null, tcpSocket: {port: live}}}, readinessProbe: {enabled: false}}`, want{
 			deployment: {"--live-addr=:9090", "tcpSocket", "!httpGet", "!readinessProbe", "!no effect"},
 		}},
@@ -221,6 +236,13 @@ func TestBadValuesAreRefusedByName(t *testing.T) {
 			t.Errorf("%s: got %v, want an error with %q", values, err, want)
 		}
 	}
+}
+
+// Kustomize and Flux refuse YAML that holds a key twice.
+func TestPodSpecExtraReplacesTheChartsFields(t *testing.T) {
+	const values = `{hostUsers: false, podSpecExtra: {automountServiceAccountToken: false, hostUsers: true}}`
+	text := offline(t).helm("template", values, "--set=installCRDs=false")
+	wantTexts(t, text, "automountServiceAccountToken: false", "!automountServiceAccountToken: true", "hostUsers: true", "!hostUsers: false")
 }
 
 func TestEachShardHasItsOwnLease(t *testing.T) {

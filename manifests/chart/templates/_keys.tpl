@@ -12,16 +12,22 @@ unknown key is an error only if it resembles one of ours, or in an object that E
 {{- define "syncd.walkKeys" -}}
 {{- $known := .schema.properties -}}
 {{- $others := get .schema "x-otherKeys" | default "ignored" -}}
+{{- /* No other chart has these, so they are judged even in an object that charts share. */ -}}
+{{- $oursAlone := list "allowPodIdentity" "allowPodCredentials" -}}
 {{- range $key, $value := .values -}}
   {{- $path := print $.prefix $key -}}
   {{- if hasKey $known $key -}}
     {{- $schema := get $known $key -}}
     {{- if and $schema.properties (kindIs "map" $value) -}}
       {{- include "syncd.walkKeys" (dict "values" $value "schema" $schema "prefix" (print $path ".") "found" $.found) -}}
+    {{- else if ($schema.items).properties -}}
+      {{- range $i, $item := $value -}}
+        {{- include "syncd.walkKeys" (dict "values" $item "schema" $schema.items "prefix" (printf "%s[%d]." $path $i) "found" $.found) -}}
+      {{- end -}}
     {{- end -}}
   {{- else if has $key (get $.schema "x-ignoredKeys" | default list) -}}
     {{- $_ := set $.found "ignored" (append $.found.ignored $path) -}}
-  {{- else if ne $others "foreign" -}}
+  {{- else if or (ne $others "foreign") (has $key $oursAlone) -}}
     {{- $fix := include "syncd.fixForKey" (dict "key" $key "value" $value "known" $known "prefix" $.prefix) -}}
     {{- if and (not $fix) (eq $others "refused") -}}
       {{- $fix = printf "the keys here are %s" (keys $known | sortAlpha | join ", ") -}}

@@ -72,10 +72,23 @@
 {{- .Values.metrics.listen.secure.certDir | default $mounted -}}
 {{- end -}}
 
-{{/* The port on which the daemon answers both probes. The name of a port counts as 0. */}}
+{{/* The port on which the daemon answers both probes. The name of a port counts as 0. ESO's probes
+are off by default, so values written for it may move that port with the flag alone. */}}
 {{- define "syncd.probePort" -}}
 {{- $spec := .Values.livenessProbe.spec -}}
-{{- int ($spec.httpGet).port | default (int $spec.port) -}}
+{{- $flags := .Values.extraArgs | default dict -}}
+{{- $address := get $flags "live-addr" | default (get $flags "--live-addr") | toString -}}
+{{- coalesce (splitList ":" $address | last | int) (int ($spec.httpGet).port) (int $spec.port) -}}
+{{- end -}}
+
+{{/* The daemon's environment, as a YAML list. Server-side apply refuses a name that comes twice. */}}
+{{- define "syncd.env" -}}
+{{- $field := dict "apiVersion" "v1" "fieldPath" "metadata.namespace" -}}
+{{- $own := list (dict "name" "POD_NAMESPACE" "valueFrom" (dict "fieldRef" $field)) -}}
+{{- range .Values.extraEnv -}}
+  {{- if eq (toString .name) "POD_NAMESPACE" }}{{ $own = list }}{{ end -}}
+{{- end -}}
+{{- concat $own (.Values.extraEnv | default list) | toYaml -}}
 {{- end -}}
 
 {{/* Takes the values of a probe, and gives it as YAML if it is enabled. */}}
@@ -133,6 +146,11 @@ limits: {memory: {{ ternary "1Gi" "512Mi" $hasWorker }} }
   {{- $context = omit $context "runAsUser" "runAsGroup" "fsGroup" -}}
 {{- end -}}
 {{- ternary $context dict (dig "enabled" true $given) | toYaml -}}
+{{- end -}}
+
+{{/* Kubernetes takes all text for a percentage, so a count loses its quotes, as in ESO's chart. */}}
+{{- define "syncd.countOrPercentage" -}}
+{{- regexReplaceAll `^"([0-9]+)"$` (toJson .) "$1" -}}
 {{- end -}}
 
 {{/* Takes a dict, and gives its entries that are not empty as YAML. */}}

@@ -113,7 +113,7 @@ subjects:
 {{- define "syncd.rules.leaderelection" }}
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
-  verbs: [get, create, update, patch]
+  verbs: [get, create, update]
 {{- end }}
 
 {{- define "syncd.rules.view" }}

@@ -21,11 +21,6 @@ spec:
       annotations: {{- toYaml . | nindent 8 }}
       {{- end }}
     spec:
-      serviceAccountName: {{ include "syncd.serviceAccountName" . | quote }}
-      automountServiceAccountToken: {{ .Values.serviceAccount.automount }}
-      {{- if eq (toJson .Values.hostUsers) "false" }}
-      hostUsers: false
-      {{- end }}
       {{- $pod := dict
         "dnsConfig" .Values.dnsConfig
         "dnsPolicy" .Values.dnsPolicy
@@ -34,6 +29,7 @@ spec:
         "runtimeClassName" .Values.runtimeClassName
         "schedulerName" .Values.schedulerName
         "securityContext" (include "syncd.securityContext" (list . .Values.podSecurityContext) | fromYaml)
+        "serviceAccountName" (include "syncd.serviceAccountName" .)
         "topologySpreadConstraints" (include "syncd.spreadConstraints" . | fromYamlArray)
         "volumes" $storage.volumes }}
       {{- range list "affinity" "hostAliases" "imagePullSecrets" "nodeSelector" "tolerations" }}
@@ -45,20 +41,15 @@ spec:
         {{- $_ := set $pod "initContainers" $containers.list }}
       {{- end }}
       {{- /* The SDKs take settings from the environment, so the names of Services stay out of it. */}}
-      {{- $extra := mergeOverwrite (include "syncd.fields" $pod | fromYaml) (dict "enableServiceLinks" false) (.Values.podSpecExtra | default dict) }}
-      {{- toYaml $extra | nindent 6 }}
+      {{- $switches := dict "enableServiceLinks" false "automountServiceAccountToken" .Values.serviceAccount.automount }}
+      {{- if eq (toJson .Values.hostUsers) "false" }}{{ $_ := set $switches "hostUsers" false }}{{ end }}
+      {{- mergeOverwrite (include "syncd.fields" $pod | fromYaml) $switches (.Values.podSpecExtra | default dict) | toYaml | nindent 6 }}
       containers:
         - name: syncd
           image: {{ include "syncd.image" . | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args: {{- include "syncd.args" . | nindent 12 }}
-          env:
-            - name: POD_NAMESPACE
-              valueFrom:
-                fieldRef: {apiVersion: v1, fieldPath: metadata.namespace}
-            {{- with .Values.extraEnv }}
-            {{- toYaml . | nindent 12 }}
-            {{- end }}
+          env: {{- include "syncd.env" . | nindent 12 }}
           ports:
             - {name: metrics, containerPort: {{ .Values.metrics.listen.port }}, protocol: TCP}
             - {name: live, containerPort: {{ include "syncd.probePort" . }}, protocol: TCP}

@@ -9,9 +9,9 @@ spec:
   {{- /* Compared as JSON, since 0 is a value here. */}}
   {{- $unset := list "null" `""` }}
   {{- if not (has (toJson .maxUnavailable) $unset) }}
-  maxUnavailable: {{ toJson .maxUnavailable }}
+  maxUnavailable: {{ include "syncd.countOrPercentage" .maxUnavailable }}
   {{- else if not (has (toJson .minAvailable) $unset) }}
-  minAvailable: {{ toJson .minAvailable }}
+  minAvailable: {{ include "syncd.countOrPercentage" .minAvailable }}
   {{- else }}
   maxUnavailable: 1
   {{- end }}
