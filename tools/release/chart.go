@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
@@ -31,6 +32,9 @@ func chartVersion(dir string) (string, error) {
 	}
 	if metadata.Version == "" || metadata.Version != metadata.AppVersion {
 		return "", fmt.Errorf("%s: version %q and appVersion %q must be set and equal", path, metadata.Version, metadata.AppVersion)
+	}
+	if strings.Contains(metadata.Version, "+") {
+		return "", fmt.Errorf("%s: version %q has a +, which an image's tag cannot hold", path, metadata.Version)
 	}
 	return metadata.Version, nil
 }

@@ -129,6 +129,21 @@ func TestSBOMNamesTheStandardLibrary(t *testing.T) {
 	}
 }
 
+func TestVersionThatCannotBeReleasedIsNamed(t *testing.T) {
+	for metadata, want := range map[string]string{
+		"{version: 1.2.3, appVersion: 1.2.4}":     "must be set and equal",
+		"{version: 1.2.3+a, appVersion: 1.2.3+a}": `"1.2.3+a" has a +`,
+	} {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, "Chart.yaml"), []byte(metadata), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := chartVersion(dir); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want an error with %q", metadata, err, want)
+		}
+	}
+}
+
 func TestBadPlatformIsNamed(t *testing.T) {
 	if _, err := buildAll("1.2.3", []string{"amd64"}); err == nil || !strings.Contains(err.Error(), `"amd64" is not an OS/ARCH pair`) {
 		t.Errorf("got %v", err)
