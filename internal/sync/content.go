@@ -82,6 +82,13 @@ func (r *Reconciler) content(ctx context.Context, seen *observed, decision polic
 	if err != nil {
 		r.revokeUnused(ctx, seen, wanted)
 	}
+	if err == nil && decision.Unasked() && seen.Unrepeatable() {
+		if dropsDrawn(seen.Previous, wanted.output) {
+			return r.keptContent(ctx, seen)
+		}
+		// The time of the last sync stays, or this one would pass for a rotation that was due and has been tried.
+		wanted.syncedAt = time.Time{}
+	}
 	wanted.replacedLost = lost
 	return wanted, err
 }
@@ -112,7 +119,7 @@ func (r *Reconciler) newContent(ctx context.Context, seen *observed, decision po
 			return content{}, cannotFetch(err)
 		}
 	}
-	wanted, err := r.fetchAndRender(ctx, seen, decision, kept)
+	wanted, err := r.fetchAndRender(ctx, seen, kept)
 	if err != nil || wanted.unchanged {
 		return wanted, err
 	}
@@ -135,13 +142,13 @@ func (r *Reconciler) newContent(ctx context.Context, seen *observed, decision po
 
 // fetchAndRender gives way as a whole if memory runs short, so that a render which has to wait holds no values.
 // A generator must not run twice, so with one the two steps each give way by themselves.
-func (r *Reconciler) fetchAndRender(ctx context.Context, seen *observed, decision policy.Decision, kept keptEntries) (content, error) {
+func (r *Reconciler) fetchAndRender(ctx context.Context, seen *observed, kept keptEntries) (content, error) {
 	both := func(ctx context.Context) (content, error) {
 		wanted, err := r.pipeline.fetch(ctx, seen, kept.values())
 		if err != nil {
 			return wanted, err
 		}
-		if !mayMakeValues(seen, decision) && sameAsLastSync(seen, wanted) {
+		if sameAsLastSync(seen, wanted) {
 			wanted.unchanged = true
 			return wanted, nil
 		}
@@ -157,16 +164,11 @@ func (r *Reconciler) fetchAndRender(ctx context.Context, seen *observed, decisio
 	return wanted, err
 }
 
-// mayMakeValues reports whether carrying out a decision may run a generator or keep what a template draws.
-func mayMakeValues(seen *observed, decision policy.Decision) bool {
-	return seen.Unrepeatable() && !decision.Unasked()
-}
-
 // sameAsLastSync reports whether the last sync rendered the same inputs, and nobody has touched the
 // target since. Most refreshes end here, without a request to Kubernetes.
 func sameAsLastSync(seen *observed, wanted content) bool {
 	traits := seen.template.Traits
-	if seen.Failing || traits.Clock {
+	if seen.Failing || seen.Unrepeatable() || traits.Clock {
 		return false
 	}
 	cached := seen.targets.cache.Get(targetRef(seen.ES).Key())

@@ -11,6 +11,11 @@ import (
 	"syncd/internal/sync/target"
 )
 
+// mayMakeValues reports whether carrying out a decision may give new generated or random values.
+func mayMakeValues(seen *observed, decision policy.Decision) bool {
+	return seen.Unrepeatable() && !decision.Unasked()
+}
+
 // holdUnrepeatable asks the brake before any value is generated or drawn.
 func (r *Reconciler) holdUnrepeatable(seen *observed, decision policy.Decision) *reconcile.Pause {
 	if !mayMakeValues(seen, decision) {

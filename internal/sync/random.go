@@ -42,6 +42,22 @@ func keepDrawn(seen *observed, decision policy.Decision, wanted content, kept ke
 	return hashes
 }
 
+// dropsDrawn reports whether new output, which may be nil, lacks a random value that the target has.
+func dropsDrawn(previous *target.Previous, output *render.Output) bool {
+	if previous == nil || previous.State == nil {
+		return false
+	}
+	for key := range previous.State.Drawn {
+		if output == nil {
+			return true
+		}
+		if _, drawn := output.Drawn[key]; !drawn {
+			return true
+		}
+	}
+	return false
+}
+
 // drawnIn returns the value that a key of Output.Drawn stands for.
 func drawnIn(output *render.Output, key string) (secret.Value, bool) {
 	if metadata, name := metadataFor(output, key); name != "" {

@@ -75,6 +75,10 @@ func (r *Reconciler) failed(ctx context.Context, seen *observed, wanted content,
 		result.Ready.Reason = api.ReasonCheckFailed
 	}
 	result.Events = eventsFor(seen.ES, done)
+	// The reconcile starts again, and its change events must still be there to ask for the read.
+	if errors.Is(err, reconcile.ErrConflict) {
+		return result, err
+	}
 	var read *readResult
 	if wanted.fetched != nil {
 		read = &readResult{versions: wanted.fetched.Versions}

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"syncd/internal/api"
 	"syncd/internal/kube"
 	"syncd/internal/providers"
@@ -109,7 +111,7 @@ func TestFetchedKeysBesideValuesThatCannotBeMadeTwice(t *testing.T) {
 		{"follow a change event, which does not put off the next generation", func(f *fixture) []step {
 			return []step{
 				firstSync(f),
-				{Name: "event", After: 50 * time.Minute, Do: all(f.rotate("db", "two"), notify(f)), Calls: catchUp, Check: f.holds("user", "two", "password", "generated-1")},
+				{Name: "event", After: 50 * time.Minute, Do: all(f.rotate("db", "two"), notify(f)), Calls: then(read, getGenerator, updateSecret, updated), Check: f.holds("user", "two", "password", "generated-1")},
 				{Name: "the interval", After: 10 * time.Minute, Calls: then(read, getGenerator, generate, updateSecret, updated, writeStatus), Check: f.holds("user", "two", "password", "generated-2")},
 			}
 		}},
@@ -121,9 +123,29 @@ func TestFetchedKeysBesideValuesThatCannotBeMadeTwice(t *testing.T) {
 				{Name: "the retry", After: 2 * time.Second, Calls: catchUp, Check: f.holds("user", "two", "password", "generated-1")},
 			}
 		}},
-		{"do not have a hash salted again if nothing is new", func(f *fixture) []step {
+		{"follow a change event whose first write has met a conflict", func(f *fixture) []step {
+			addLabel := func() { f.EditSecret("app", func(s *corev1.Secret) { s.Labels["theirs"] = "x" }) }
+			attempt := then(read, getGenerator, updateSecret)
+			return []step{
+				firstSync(f),
+				{
+					Name:  "event",
+					Do:    all(func() { f.Before(updateSecret, addLabel) }, f.rotate("db", "two"), notify(f)),
+					Calls: slices.Concat(attempt, attempt, []string{updated}),
+					Check: f.holds("user", "two", "password", "generated-1"),
+				},
+			}
+		}},
+		{"do not take a random value with them when they go", func(f *fixture) []step {
+			const deletes = `target: {deletionPolicy: Delete, template: {mergePolicy: Merge, data: {pin: "{{ randAlpha 8 }}"}}}`
+			return []step{
+				{Name: "first sync", Do: f.spec(fromStore, deletes), Calls: []string{getSecret, read, createSecret, created, writeStatus}},
+				{Name: "event", Do: all(f.rotate("db", ""), notify(f)), Calls: []string{getSecret, getObject, read}},
+			}
+		}},
+		{"wait for the interval beside a salted hash", func(f *fixture) []step {
 			const salted = `target: {template: {mergePolicy: Merge, data: {hash: "{{ .password | bcrypt }}"}}}`
-			return []step{firstSync(f, salted), {Name: "event", Do: notify(f), Calls: then(read, getGenerator)}}
+			return []step{firstSync(f, salted), {Name: "event", Do: notify(f), Calls: []string{getGenerator, getSecret}}}
 		}},
 		{"wait for the interval if a generated value has been edited under Orphan", func(f *fixture) []step {
 			return []step{

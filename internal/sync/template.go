@@ -107,6 +107,7 @@ func (t Template) comparedWith(last *rendering) *policy.Template {
 	return &policy.Template{
 		Random:         t.Traits.Random,
 		MayBeRandom:    t.Traits.Random || hidesRandom,
+		Salted:         t.Traits.Salted,
 		SourcesChanged: t.Err != nil || last == nil || t.Digest() != last.sources,
 	}
 }

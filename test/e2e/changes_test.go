@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"syncd/test/bed"
 	"syncd/test/cloud"
 	"syncd/test/process"
@@ -145,12 +147,23 @@ func (l listener) respectsPolicies(t *testing.T) {
 	}
 	l.step(t, tenant, "aws: {secrets: {policed: one}}, apply: [%s], expect: {%s, ExternalSecret/generating: {ready: {status: 'True'}}, ExternalSecret/random: {ready: {status: 'True'}}}",
 		strings.Join(objects, ", "), holding("one", "periodic", "on-change", "once"))
-	left := []string{"Secret/on-change", "Secret/once", "Secret/generating", "Secret/random"}
+	left := []string{"Secret/on-change", "Secret/once", "Secret/random"}
+	generating := func() (fetched, password string) {
+		secret, err := tenant.Bed.Typed.CoreV1().Secrets(tenant.Namespace).Get(t.Context(), "generating", metav1.GetOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(secret.Data["k"]), string(secret.Data["password"])
+	}
+	_, first := generating()
 	l.leavesAlone(t, tenant, left, func() {
 		l.step(t, tenant, "aws: {secrets: {policed: two}}")
 		l.announce(t, "policed")
 		l.step(t, tenant, "hold: 1, expect: {%s}", holding("two", "periodic"))
 	})
+	if fetched, password := generating(); fetched != "two" || password != first {
+		t.Errorf("beside a generator the fetched key is %q, want two; the password has stayed: %t", fetched, password == first)
+	}
 }
 
 // leavesAlone fails if any of the objects is written while act runs.

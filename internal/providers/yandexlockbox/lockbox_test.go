@@ -51,7 +51,7 @@ func TestEntries(t *testing.T) {
 func TestLatestIsTheCurrentVersion(t *testing.T) {
 	s, _ := open(t)
 	s.Put("db", "one")
-	s.WantValueAt(providers.Ref{Key: "db", Version: "latest"}, "", s.ReadsAs("one"))
+	s.WantValueAt(providers.Ref{Key: "db", Version: "latest"}, "value", "one")
 }
 
 func TestByNameAndVersion(t *testing.T) {

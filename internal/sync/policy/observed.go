@@ -93,6 +93,8 @@ type Template struct {
 	Random bool
 	// MayBeRandom also holds if a source that is missing or broken could be hiding such a call.
 	MayBeRandom bool
+	// Salted says that it hashes or encrypts with a fresh salt.
+	Salted bool
 	// SourcesChanged says that the sources are not known to be those of the last sync.
 	SourcesChanged bool
 }
@@ -158,9 +160,11 @@ func (o *Observed) Unrepeatable() bool {
 	return o.generates() || (o.Template != nil && o.Template.Random)
 }
 
-// repeatable reports whether nothing is generated or drawn, not even by a template source that cannot be read.
+// repeatable reports whether nothing is generated or drawn, now or when the target was written, not even
+// by a template source that cannot be read.
 func (o *Observed) repeatable() bool {
-	return !o.generates() && (o.Template == nil || !o.Template.MayBeRandom)
+	mayBeRandom := o.Template != nil && o.Template.MayBeRandom
+	return !o.generates() && !mayBeRandom && o.generatedValues() == nil
 }
 
 func (o *Observed) has(trigger queue.Triggers) bool { return o.Triggers&trigger != 0 }
@@ -194,16 +198,22 @@ func (o *Observed) generatedForThisSpec() bool {
 }
 
 // valuesOnRecord reports whether the target says where each of its generated and random values is, so
-// that a refresh can leave them all in place. It does not for those that ESO has generated.
+// that a refresh can leave them all in place. It does not for those that ESO has made.
 func (o *Observed) valuesOnRecord() bool {
 	if !o.generatedForThisSpec() || o.Generated.LacksEntries() || len(o.Generated.Keys) == 0 {
 		return false
 	}
-	// A template source that is broken, or has lost its random calls, would give no such values to keep.
-	if o.Template != nil && o.Template.MayBeRandom && !o.Template.Random {
+	if o.Template != nil && (!o.Unrepeatable() || !o.Template.fits(o.Generated)) {
 		return false
 	}
 	return o.Live == nil || o.valuesInPlace()
+}
+
+// fits reports whether rendering the template again can give what a state describes. It cannot if a source
+// is broken or has gained or lost its random calls, or with a salt, which is new at each rendering.
+func (t *Template) fits(state *target.GeneratedState) bool {
+	hasDrawn := len(state.Drawn) > 0
+	return !t.Salted && t.Random == t.MayBeRandom && t.Random == hasDrawn
 }
 
 func (o *Observed) statusNeverSynced() bool {

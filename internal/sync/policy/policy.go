@@ -157,10 +157,10 @@ func Next(o *Observed) (at time.Time, tolerance time.Duration) {
 	if o.BackingOff || pinned(o) {
 		return time.Time{}, 0
 	}
-	if o.Failing {
-		return o.Schedule.Windows.From(o.Now.Add(time.Second)), 0
-	}
 	at = queue.Earliest(o.revokeAt(), o.renewAt())
+	if o.Failing {
+		return queue.Earliest(at, o.Schedule.Windows.From(o.Now.Add(time.Second))), 0
+	}
 	if !o.followsClock() {
 		return at, 0
 	}

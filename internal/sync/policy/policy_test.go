@@ -79,6 +79,7 @@ func random(o *Observed) {
 	withState(o)
 	liveIntact(o)
 	o.Template = &Template{Random: true, MayBeRandom: true}
+	o.Generated.Drawn = map[string]string{"password": "hash"}
 }
 
 // What has happened.
@@ -248,6 +249,9 @@ func TestDecide(t *testing.T) {
 		{"random: their own key edited", []with{random, drifted, liveEdited}, Refresh, ValuesLost},
 		{"random: store edited", []with{random, storeEdited}, Refresh, StoreChanged},
 		{"random: store edited, and the template is hidden", []with{random, storeEdited, func(o *Observed) { o.Template.Random = false }}, Wait, UpToDate},
+		{"random: store edited, and the template lost its random call while the daemon was down", []with{random, storeEdited, func(o *Observed) { o.Template = &Template{} }}, Wait, UpToDate},
+		{"random: store edited, and the drawing is not on record", []with{random, storeEdited, func(o *Observed) { o.Generated.Drawn = nil }}, Wait, UpToDate},
+		{"random: store edited, beside a salted hash", []with{random, storeEdited, func(o *Observed) { o.Template.Salted = true }}, Wait, UpToDate},
 		{"random: a change event", []with{random, event}, Refresh, Notified},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -255,6 +259,19 @@ func TestDecide(t *testing.T) {
 				t.Errorf("got %s because %s, want %s because %s", got.Action, got.Reason, test.action, test.reason)
 			}
 		})
+	}
+}
+
+func TestARetryThatWaitsForItsWindowLetsNoValueExpire(t *testing.T) {
+	o := observe(generator, onRecord, failing, closedWindow)
+	entry := &o.Generated.Entries[0]
+	entry.At = o.Generated.At
+	entry.Expires = now.Add(10 * time.Minute)
+	if got := Decide(o); got.Action != Wait {
+		t.Fatalf("got %v, want it to wait", got)
+	}
+	if at, _ := Next(o); at.IsZero() || !at.Before(entry.Expires) {
+		t.Errorf("it is woken at %s, and its values expire at %s", at, entry.Expires)
 	}
 }
 
