@@ -1,7 +1,6 @@
 package main
 
 import (
-	"log/slog"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -85,54 +84,4 @@ func (f *daemonFlags) registerServers(flags *pflag.FlagSet) {
 	flags.StringVar(&s.Pprof, "pprof-addr", "", "where /debug/pprof/ is served, without authentication; off by default")
 	flags.StringVar(&f.logLevel, "loglevel", "info", "debug, info, warn or error")
 	flags.StringVar(&f.timeEncoding, "zap-time-encoding", "epoch", "the form of a log line's time: epoch, millis, nano, iso8601, rfc3339 or rfc3339nano")
-}
-
-const (
-	noValuesCached = "syncd caches no values, and reads what it needs live"
-	loginsReused   = "syncd always reuses logins"
-	noSuchProvider = "syncd does not have that provider"
-	whyIgnored     = "ignored"
-)
-
-// registerIgnored takes ESO's flags that mean nothing here.
-func registerIgnored(flags *pflag.FlagSet) {
-	for _, ignored := range []struct {
-		name     string
-		isSwitch bool
-		why      string
-	}{
-		{"concurrent", false, "each store has workers of its own; see --store-concurrency"},
-		{"enable-secrets-caching", true, noValuesCached},
-		{"enable-configmaps-caching", true, noValuesCached},
-		{"enable-managed-secrets-caching", true, noValuesCached},
-		{"enable-secret-api-read-on-cache-mismatch", true, noValuesCached},
-		{"doppler-etag-cache-size", false, noValuesCached},
-		{"enable-generator-state", true, "leases are recorded on the Secret, not in GeneratorStates"},
-		{"enable-vault-token-cache", true, loginsReused},
-		{"vault-token-cache-size", false, loginsReused},
-		{"experimental-enable-vault-token-cache", true, loginsReused},
-		{"experimental-vault-token-cache-size", false, loginsReused},
-		{"experimental-enable-aws-session-cache", true, loginsReused},
-		{"experimental-enable-doppler-oidc-cache", true, loginsReused},
-		{"experimental-doppler-oidc-cache-size", false, loginsReused},
-		{"mysterybox-tokens-cache-size", false, noSuchProvider},
-		{"mysterybox-connections-cache-size", false, noSuchProvider},
-	} {
-		if ignored.isSwitch {
-			flags.Bool(ignored.name, false, "")
-		} else {
-			flags.Int(ignored.name, 0, "")
-		}
-		flag := flags.Lookup(ignored.name)
-		flag.Hidden = true
-		flag.Annotations = map[string][]string{whyIgnored: {ignored.why}}
-	}
-}
-
-func noteIgnoredFlags(flags *pflag.FlagSet) {
-	flags.Visit(func(flag *pflag.Flag) {
-		for _, why := range flag.Annotations[whyIgnored] {
-			slog.Info("this flag has no effect", "flag", "--"+flag.Name, "why", why)
-		}
-	})
 }

@@ -60,7 +60,7 @@ func (d *daemon) checkUntilChanged(ctx context.Context, served kinds) {
 		current, err := d.discover(ctx)
 		d.health.Report(discovering, err)
 		if err != nil {
-			return false, nil //nolint:nilerr // The next check may succeed.
+			return false, nil // The next check may succeed.
 		}
 		d.health.Report(authorizing, d.checkPermissions(ctx))
 		return !current.equal(served), nil

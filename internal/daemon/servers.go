@@ -35,7 +35,9 @@ func (d *daemon) serve(ctx context.Context, group *errgroup.Group) error {
 	}
 	var eventsSecure *tls.Config
 	if dir := d.Events.CertDir; dir != "" {
-		if eventsSecure, err = (Servers{CertDir: dir, CertName: "tls.crt", KeyName: "tls.key"}).secure("--events-cert-dir"); err != nil {
+		files := Servers{CertDir: dir, CertName: "tls.crt", KeyName: "tls.key"}
+		eventsSecure, err = files.secure("--events-cert-dir")
+		if err != nil {
 			return err
 		}
 	}
@@ -57,8 +59,12 @@ func (d *daemon) listen(ctx context.Context, group *errgroup.Group, flag, addres
 	}
 	d.Stores.Transports.Protect(listener.Addr().(*net.TCPAddr).AddrPort())
 	server := &http.Server{
-		Handler: providers.RefuseGuarded(handler), TLSConfig: secure, Protocols: &http.Protocols{},
-		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug),
+		Handler:           providers.RefuseGuarded(handler),
+		TLSConfig:         secure,
+		Protocols:         &http.Protocols{},
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug),
 	}
 	server.Protocols.SetHTTP1(true)
 	server.Protocols.SetHTTP2(d.Servers.HTTP2)

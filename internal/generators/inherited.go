@@ -33,19 +33,22 @@ type Consumer struct {
 }
 
 // InheritedLeases finds the credentials that ESO made with this generator for a consumer, and that syncd
-// has not retired when it made the recorded values. The caller retires them with the values that it replaces.
+// has not yet retired. The caller retires them with the values that it replaces.
 func (l *Loaded) InheritedLeases(ctx context.Context, consumer Consumer, recorded State) (leases []Lease, warnings []string, err error) {
 	if l.generator.LeaseOfESO == nil || l.runner.ESOStates == nil {
 		return nil, nil, nil
 	}
-	// Later ones exist only if ESO has been in charge again.
+	// When syncd made the recorded values, it retired all that ESO had made until then. Newer
+	// credentials exist only if ESO has been in charge again.
 	var retiredUntil time.Time
 	if slices.ContainsFunc(recorded.Leases, l.issued) {
 		retiredUntil = recorded.At
 	}
 	ownerKey := []byte(strings.Join([]string{consumer.Kind, l.namespace, consumer.Name, consumer.Slot}, "-"))
 	err = l.runner.ESOStates.Each(ctx, l.namespace, func(state *kube.Object) error {
-		if !secret.HashMatches(state.Labels[ownerKeyLabel], ownerKey) || state.CreationTimestamp.Time.Before(retiredUntil) {
+		sameConsumer := secret.HashMatches(state.Labels[ownerKeyLabel], ownerKey)
+		isRetired := state.CreationTimestamp.Time.Before(retiredUntil)
+		if !sameConsumer || isRetired {
 			return nil
 		}
 		id := l.generator.LeaseOfESO([]byte(state.Spec.Get("resource.spec").Raw), []byte(state.Spec.Get("state").Raw))

@@ -98,7 +98,8 @@ func (l *Loaded) loadWrapped(ctx context.Context) error {
 	if l.generator, err = l.runner.kind(wrapper.Kind); err != nil {
 		return l.named(err)
 	}
-	if l.spec = wrapper.Generator[l.generator.ClusterField]; l.spec == nil {
+	l.spec = wrapper.Generator[l.generator.ClusterField]
+	if l.spec == nil {
 		return l.named(providers.Errorf(providers.Invalid, "spec.kind is %s, but spec.generator has no %s", wrapper.Kind, l.generator.ClusterField))
 	}
 	return nil

@@ -15,8 +15,8 @@ import (
 type State struct {
 	// Force is the ForceOf the object's annotations when the values were made.
 	Force string `json:"force,omitempty"`
-	// Forces has a hash for each of those annotations, if there were several. It tells the removal
-	// of one from a new value.
+	// Forces has a hash for each of those annotations, if there were several. With Force alone,
+	// removing one of them would look like a new value.
 	Forces []string `json:"forces,omitempty"`
 	// At is when the values were made.
 	At time.Time `json:"at,omitzero"`
@@ -56,14 +56,12 @@ func (s State) RevokeAt() time.Time {
 	return slices.MinFunc(s.Retired, func(a, b RetiredLease) int { return a.RevokeAt.Compare(b.RevokeAt) }).RevokeAt
 }
 
-// ForcedBy reports whether the ForceOf an object asks for new values. Removing the annotation does not.
-func (s State) ForcedBy(force string) bool { return force != "" && force != s.Force }
-
 // Forced reports whether a force-sync annotation has a value that the state has not seen. To remove
 // an annotation forces nothing.
 func (s State) Forced(annotations map[string]string) bool {
 	if len(s.Forces) == 0 {
-		return s.ForcedBy(ForceOf(annotations))
+		force := ForceOf(annotations)
+		return force != "" && force != s.Force
 	}
 	return slices.ContainsFunc(eachForce(annotations), func(force string) bool { return !slices.Contains(s.Forces, force) })
 }

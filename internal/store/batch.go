@@ -19,19 +19,7 @@ const (
 	// deniedBatchPause is how long batches stay off for a role that lacks the batch action.
 	// It is long because denied calls raise audit alarms.
 	deniedBatchPause = 6 * time.Hour
-
-	// MaxValueSize is the most bytes of one remote secret.
-	MaxValueSize = 2 << 20
 )
-
-// read is a secret to be read, and where its result goes.
-type read struct {
-	origin
-	ref    providers.Ref
-	shared *sharedRead[*secret.Document]
-	// syncedBefore says that an object's status shows that the store has read the secret.
-	syncedBefore bool
-}
 
 // batch collects a session's reads. A batch is only a short cut: unless it is throttled, whatever it does
 // not answer with a value is settled by a single read. So it never fails a neighbour or decides that a key is gone.
@@ -102,55 +90,10 @@ func (s *session) flush(ctx context.Context) {
 	}
 }
 
-// readSingle reads one secret with a request of its own. Those who wait for it get the error too.
-func (s *session) readSingle(ctx context.Context, r read) error {
-	var document *secret.Document
-	single := &request{
-		origin: r.origin,
-		kind:   kindRead,
-		joined: func() <-chan struct{} { return s.reads.joinedByOthers(r.shared) },
-		send: func(ctx context.Context, client providers.Client) (err error) {
-			document, err = client.Get(ctx, r.ref)
-			return err
-		},
-	}
-	last, _ := s.health.setbackOf(r.ref)
-	if last.slow || last.unanswered != nil {
-		single.kind = kindTroubledRead
-		single.unanswered = last.unanswered
-	}
-	s.reads.begin(r.shared)
-	err := s.do(ctx, single)
-	if single.sent {
-		s.health.recordRead(r.ref, single.took, err)
-	}
-	_, needsPermit := s.currentClient().(providers.UncheckedBatcher)
-	if needsPermit && !transient(err) {
-		s.batch.recordPermit(r.ref, err == nil, s.manager.Clock.Now())
-	}
-	s.finishRead(r, document, err)
-	return err
-}
-
 func (b *batch) recordPermit(ref providers.Ref, allowed bool, now time.Time) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.permits.record(ref, allowed, now)
-}
-
-// finishRead hands the outcome of a read to those who wait for it. A value that is too large becomes an error.
-func (s *session) finishRead(r read, document *secret.Document, err error) {
-	if err != nil {
-		s.reads.finish(r.ref, r.shared, nil, 0, err)
-		return
-	}
-	size := document.Size()
-	if size > MaxValueSize {
-		tooLarge := providers.Errorf(providers.Invalid, "the value has %d bytes, and the limit is %d", size, MaxValueSize)
-		s.reads.finish(r.ref, r.shared, nil, 0, tooLarge)
-		return
-	}
-	s.reads.finish(r.ref, r.shared, document, document.Footprint(), nil)
 }
 
 // readBatch reads secrets with one request, and then singly those that it did not answer.
@@ -210,7 +153,7 @@ func (s *session) sendBatch(ctx context.Context, reads []read) (unanswered []rea
 	return unanswered, nil
 }
 
-// commonOrigin is that of a batch, which is routine only if all of its reads are.
+// commonOrigin says for whom a batch is sent. It is routine only if all of its reads are.
 func commonOrigin(reads []read) origin {
 	common := reads[0].origin
 	for _, r := range reads[1:] {
@@ -230,7 +173,8 @@ func (s *session) readEach(ctx context.Context, reads []read) (anySuspect bool) 
 		reading.Go(func() { errs[i] = s.readSingle(ctx, r) })
 	}
 	reading.Wait()
-	return slices.ContainsFunc(errs, func(err error) bool { return providers.Is(err, providers.PermissionDenied) || transient(err) })
+	mayBeDenied := func(err error) bool { return providers.Is(err, providers.PermissionDenied) || transient(err) }
+	return slices.ContainsFunc(errs, mayBeDenied)
 }
 
 func (s *session) pauseBatches() {

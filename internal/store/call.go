@@ -71,7 +71,7 @@ func (c *call) run(ctx context.Context, run func(context.Context) error) (err er
 	defer c.stop()
 	defer func() {
 		if value := recover(); value != nil {
-			err = providers.Errorf(providers.Invalid, "a bug in syncd's provider: %s", queue.PanicCause(value))
+			err = providerPanicked(value)
 		}
 	}()
 	withinBudget := providers.WithinBudget
@@ -88,6 +88,10 @@ func (c *call) run(ctx context.Context, run func(context.Context) error) (err er
 		return &timedOut{fmt.Errorf("%w (the limit is %s for each page)", err, c.timeout)}
 	}
 	return &timedOut{fmt.Errorf("%w (the limit is %s)", err, c.timeout)}
+}
+
+func providerPanicked(value any) error {
+	return providers.Errorf(providers.Invalid, "a bug in syncd's provider: %s", queue.PanicCause(value))
 }
 
 func (c *call) stop() {

@@ -61,7 +61,8 @@ func (m *Manager) lastSession(s *session) *session {
 func (m *Manager) retireOutdated(s *session) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if !s.version.Provider.Writable || !s.worked.Load() || !s.resolver.missing.Load() {
+	mayHavePushed := s.version.Provider.Writable && s.worked.Load()
+	if !mayHavePushed || !s.resolver.missing.Load() {
 		m.retire(s)
 		return
 	}

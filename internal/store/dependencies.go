@@ -10,7 +10,7 @@ import (
 	"syncd/internal/secret"
 )
 
-// VersionOf names one spec of one store, with the key rules that have that keyrules.Source.
+// VersionOf names one spec of one store together with its key rules, which are given as their keyrules.Source.
 func VersionOf(uid types.UID, generation int64, rules string) string {
 	version := string(uid) + "@" + strconv.FormatInt(generation, 10)
 	if rules != "" {

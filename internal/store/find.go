@@ -27,7 +27,7 @@ type Found struct {
 	ConvertsNames bool
 }
 
-// Read is a Pending, or what a caller has in its place.
+// Read is a read under way: a Pending, or a caller's wrapper around one.
 type Read interface {
 	Wait(ctx context.Context) (*secret.Document, error)
 }
@@ -76,7 +76,8 @@ func (f *Found) read(ctx context.Context, matches []providers.Match, start func(
 	return nil
 }
 
-// list runs a query, or joins a run of the same query that is fresh enough. The scope stands for its Filter.
+// list runs a query, or joins a run of the same query that is fresh enough. Functions cannot be compared,
+// so scope identifies the query's Filter.
 func (s *session) list(ctx context.Context, from origin, notOlderThan time.Time, query providers.Query, scope string) (*providers.Listing, error) {
 	key := fmt.Sprintf("%q %q %t %q %t", scope, query.Path, query.EmptyPath, query.Tags, query.Tags == nil)
 	if query.Name != nil {

@@ -27,7 +27,7 @@ type parsedRules struct {
 	invalid error
 }
 
-// rulesOf parses the rules unless they are the last that it did. The caller holds the Manager's lock.
+// rulesOf parses the rules, unless they are unchanged since the last call. The caller holds the Manager's lock.
 func (v *version) rulesOf(object *Object) parsedRules {
 	source := keyrules.Source(object.Annotations)
 	if v.invalid == nil && source != v.lastRules.source {
@@ -58,8 +58,8 @@ func (s *session) checkHome(ctx context.Context, client providers.Client, terms 
 	})
 }
 
-// checkID refuses the outcome of a read that may have reached a forbidden secret. So is a failure that
-// may be that secret's, since it would tell whether there is one.
+// checkID refuses the outcome of a read that may have reached a forbidden secret. It also replaces an
+// error that may concern such a secret, since that would tell whether the secret exists.
 func checkID(terms keyrules.Terms, document *secret.Document, err error) (*secret.Document, error) {
 	if !terms.NeedReply() || transient(err) || errors.As(err, new(*notReady)) {
 		return document, err
@@ -80,7 +80,7 @@ func (h *Handle) CheckDestination(ctx context.Context, to providers.Destination)
 	return h.CleanUp(ctx, to, func(context.Context, providers.Pusher) error { return nil })
 }
 
-// write is that of the session, if the rules allow it.
+// write runs an operation in a session, if the rules allow its destination.
 func (h *Handle) write(ctx context.Context, s *session, to providers.Destination, operation func(context.Context, providers.Pusher) error) error {
 	terms, err := h.rules.Push(h.namespace, to)
 	if err != nil {
@@ -101,7 +101,7 @@ func (h *Handle) write(ctx context.Context, s *session, to providers.Destination
 	return s.write(ctx, h.originOf(ctx), to.Key, operation)
 }
 
-// list is that of the session, with only the matches that the rules allow.
+// list runs a query in a session, and returns only the matches that the rules allow.
 func (h *Handle) list(ctx context.Context, s *session, notOlderThan time.Time, query providers.Query) (*providers.Listing, error) {
 	from := h.originOf(ctx)
 	if !h.rules.LimitsReads() {
@@ -161,8 +161,11 @@ func (h *Handle) allowedPart(ctx context.Context, s *session, listing *providers
 // allowsMatch leaves out what only a read could settle, because a refusal then would name the match.
 func (h *Handle) allowsMatch(ctx context.Context, s *session, match providers.Match) (bool, error) {
 	terms, refusal := h.rules.Read(h.namespace, match.Source())
-	if allowed := refusal == nil && !terms.NeedReply(); !allowed || terms.Home == "" {
-		return allowed, nil
+	if refusal != nil || terms.NeedReply() {
+		return false, nil
+	}
+	if terms.Home == "" {
+		return true, nil
 	}
 	client, err := s.clientForRead(ctx)
 	if err == nil {

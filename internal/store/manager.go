@@ -281,7 +281,9 @@ func (m *Manager) Close(ctx context.Context) {
 	var closing sync.WaitGroup
 	m.mu.Lock()
 	for _, v := range m.stores {
-		for _, s := range slices.AppendSeq(slices.Collect(maps.Values(v.sessions)), maps.Values(v.lastSessions)) {
+		sessions := slices.Collect(maps.Values(v.sessions))
+		sessions = slices.AppendSeq(sessions, maps.Values(v.lastSessions))
+		for _, s := range sessions {
 			if closer, ok := s.currentClient().(providers.Closer); ok {
 				closing.Go(func() { m.close(ctx, closer) })
 			}

@@ -155,19 +155,19 @@ func (r *resolver) objects() []kube.Ref {
 }
 
 func (r *resolver) Secret(ctx context.Context, namespace, name string) (*providers.Object, error) {
-	return r.read(ctx, "Secret", namespace, name)
+	return r.read(ctx, kube.KindSecret, namespace, name)
 }
 
 func (r *resolver) ConfigMap(ctx context.Context, namespace, name string) (*providers.Object, error) {
-	return r.read(ctx, "ConfigMap", namespace, name)
+	return r.read(ctx, kube.KindConfigMap, namespace, name)
 }
 
 func (r *resolver) ServiceAccount(ctx context.Context, ref api.ServiceAccountSelector) (*providers.Object, error) {
-	return r.read(ctx, "ServiceAccount", ref.Namespace, ref.Name)
+	return r.read(ctx, kube.KindServiceAccount, ref.Namespace, ref.Name)
 }
 
 func (r *resolver) Token(ctx context.Context, selector api.ServiceAccountSelector, audiences []string, lifetime time.Duration) (secret.Value, error) {
-	ref, err := r.locate("ServiceAccount", selector.Namespace, selector.Name)
+	ref, err := r.locate(kube.KindServiceAccount, selector.Namespace, selector.Name)
 	if err != nil {
 		return nil, err
 	}

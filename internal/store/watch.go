@@ -10,7 +10,6 @@ import (
 
 	"syncd/internal/api"
 	"syncd/internal/providers"
-	"syncd/internal/queue"
 	"syncd/internal/validation"
 )
 
@@ -103,11 +102,12 @@ func (h *Handle) versionPage(ctx context.Context, wanted providers.VersionReques
 
 var errCannotWatch = errors.New("it cannot be watched")
 
-// Follow is that of providers.Follower. It takes none of the session's slots, which are for requests that end soon.
+// Follow reports the secrets that change after a position, as providers.Follower describes. It takes none
+// of the session's slots, which are for requests that end soon.
 func (h *Handle) Follow(ctx context.Context, position string, changed func(name string)) (reached string, err error) {
 	defer func() {
 		if value := recover(); value != nil {
-			err = providers.Errorf(providers.Invalid, "a bug in syncd's provider: %s", queue.PanicCause(value))
+			err = providerPanicked(value)
 		}
 	}()
 	reached = position

@@ -25,8 +25,11 @@ func leaseOfESO(rawSpec, state json.RawMessage) string {
 		return ""
 	}
 	owner, err := ownerOf(spec)
+	if err != nil {
+		return ""
+	}
 	var recorded struct{ TokenID int64 }
-	if err != nil || json.Unmarshal(state, &recorded) != nil || recorded.TokenID == 0 {
+	if err := json.Unmarshal(state, &recorded); err != nil || recorded.TokenID == 0 {
 		return ""
 	}
 	return providers.EncodeLease(lease{owner: owner, Token: recorded.TokenID})

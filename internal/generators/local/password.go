@@ -107,8 +107,10 @@ func sharesOf(spec *genapi.PasswordSpec) ([]share, error) {
 		return nil, invalid("length: %d digits and %d symbols do not fit into %d characters; each defaults to a quarter of the length", digits.count, symbols.count, length)
 	}
 	letters.count = length - digits.count - symbols.count
-	if excess := letters.count - len(letters.alphabet); excess > 0 && !spec.AllowRepeat && spec.Symbols == nil {
-		// There are too few distinct letters, and the spec leaves the number of symbols open, so symbols fill the gap.
+	excess := letters.count - len(letters.alphabet)
+	tooFewLetters := excess > 0 && !spec.AllowRepeat
+	if tooFewLetters && spec.Symbols == nil {
+		// The spec leaves the number of symbols open, so they fill the gap.
 		moved := min(excess, len(symbols.alphabet)-symbols.count)
 		letters.count -= moved
 		symbols.count += moved

@@ -8,5 +8,7 @@ func (s *Stores) HasDailyQuota(id store.ID) bool {
 	if object == nil {
 		return false
 	}
-	return s.Providers[object.Spec.Get("provider.@keys.0").Str].DailyQuota
+	// The provider's name is the only key of spec.provider.
+	name := object.Spec.Get("provider.@keys.0").Str
+	return s.Providers[name].DailyQuota
 }

@@ -42,8 +42,8 @@ func (s *Stores) versionOf(ctx context.Context, ref kube.Ref) string {
 	return ""
 }
 
-// ToWatchFor lists the objects in a stamp of whose changes Stores may not tell. It watches only what it has
-// read, and reads a namespace's own credentials only when that namespace needs them.
+// ToWatchFor lists the objects in a stamp that the caller has to watch itself. Stores reports changes only
+// of credentials that it has read, and reads a namespace's own only when that namespace needs them.
 func ToWatchFor(stamp string) []kube.Ref {
 	return slices.DeleteFunc(reconcile.StampedRefs(stamp), isStore)
 }
