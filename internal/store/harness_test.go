@@ -34,6 +34,8 @@ type world struct {
 	// fail answers a call, such as "get a", "batch" or "check".
 	fail  func(call string) error
 	calls []string
+	// closed counts the clients that have been closed.
+	closed int
 }
 
 var (
@@ -150,7 +152,8 @@ func (c testClient) Get(_ context.Context, ref providers.Ref) (*secret.Document,
 	return c.document(ref.Key, version), err
 }
 
-func (testClient) Close(context.Context)        {}
+func (c testClient) Close(context.Context) { c.change(func() { c.closed++ }) }
+
 func (testClient) BatchSize() int               { return 20 }
 func (testClient) Batchable(providers.Ref) bool { return true }
 

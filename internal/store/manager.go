@@ -194,10 +194,23 @@ func (m *Manager) session(v *version, namespace string) *session {
 	if !v.perNamespace {
 		namespace = ""
 	}
-	if v.sessions[namespace] == nil {
-		v.sessions[namespace] = newSession(m, v, namespace)
+	if s := v.sessions[namespace]; s != nil {
+		return s
 	}
-	return v.sessions[namespace]
+	s := newSession(m, v, namespace)
+	v.sessions[namespace] = s
+	// A sync may have opened the store before it was edited or deleted. Nothing else would retire a
+	// session of that version, so its credentials would stay in memory and its token would not be revoked.
+	if m.stores[v.id] != v {
+		m.Clock.AfterFunc(maxRequestTime, func() { go m.retireLate(s) })
+	}
+	return s
+}
+
+func (m *Manager) retireLate(s *session) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.retire(s)
 }
 
 // splitIfNeeded switches a store to a session for each namespace if s, the session for all, has

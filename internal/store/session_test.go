@@ -54,6 +54,22 @@ func TestOnlyChangedCredentialsRetireASession(t *testing.T) {
 	})
 }
 
+func TestASyncThatOutlastsItsStoreLeavesNoSession(t *testing.T) {
+	inWorld(t, func(w *world) {
+		handle, err := w.Open(w.Context(), teamStore, "team")
+		if err != nil {
+			w.Fatal(err)
+		}
+		w.Forget(teamStore)
+		if _, err := handle.Start(w.Context(), time.Now(), providers.Ref{Key: "a"}).Wait(w.Context()); err != nil {
+			w.Fatal(err)
+		}
+		time.Sleep(time.Hour)
+		w.want(w.MarkStale(kube.Ref{Kind: "Secret"}), "[]")
+		w.change(func() { w.want(w.closed, "1") })
+	})
+}
+
 func TestAuthenticationBacksOff(t *testing.T) {
 	for name, test := range map[string]struct {
 		class        providers.Class
