@@ -76,7 +76,7 @@ type NamespaceCondition struct {
 	NamespaceSelector *metav1.LabelSelector `json:"namespaceSelector,omitempty"`
 	// Admits by exact name.
 	Namespaces []NamespaceName `json:"namespaces,omitempty"`
-	// Admits by RE2 expressions. They are not anchored: prod also admits not-prod.
+	// Admits by RE2 expressions. One without an anchor must match the whole name.
 	// +kubebuilder:validation:MaxItems=64
 	// +kubebuilder:validation:items:MaxLength=1024
 	// +kubebuilder:validation:items:XValidation:rule=`''.matches(self) in [true, false]`,message="must be an RE2 expression"

@@ -74,8 +74,8 @@ spec:
                     its fields match.
                   properties:
                     namespaceRegexes:
-                      description: 'Admits by RE2 expressions. They are not anchored:
-                        prod also admits not-prod.'
+                      description: Admits by RE2 expressions. One without an anchor
+                        must match the whole name.
                       items:
                         maxLength: 1024
                         type: string
