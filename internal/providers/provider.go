@@ -53,11 +53,21 @@ type Provider struct {
 	SlotOf func(remoteKey string) Slot
 	// ReadsProperty says that the service itself needs to see the property: see Ref.Property.
 	ReadsProperty bool
+	// ReadsMetadata says that its clients answer Ref.Metadata. Any other is never asked for it.
+	ReadsMetadata bool
 	// DailyQuota says that the service allows so few requests a day that the usual retries of a failing
 	// object could use them up.
 	DailyQuota bool
 	// CountsAttempts says that retrySettings.maxRetries includes the first attempt.
 	CountsAttempts bool
+}
+
+// RefuseMetadata fails if ref asks for metadata and the provider would give the value in its place.
+func (p Provider) RefuseMetadata(ref Ref) error {
+	if !ref.Metadata || p.ReadsMetadata {
+		return nil
+	}
+	return Errorf(InvalidSpec, "metadataPolicy: the %s provider cannot fetch metadata; remove it to get the value", p.Name)
 }
 
 // Client is one identity at one service. It is used by many goroutines at once.

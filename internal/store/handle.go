@@ -73,7 +73,7 @@ type Pending struct {
 	syncedBefore bool
 	terms        keyrules.Terms
 
-	// session is nil if the key rules have refused the read.
+	// session is nil if the read was refused before it began.
 	session *session
 	shared  *sharedRead[*secret.Document]
 	// err is why the read could not start.
@@ -93,6 +93,10 @@ func (h *Handle) StartAgain(ctx context.Context, notOlderThan time.Time, ref pro
 }
 
 func (h *Handle) begin(ctx context.Context, p *Pending) *Pending {
+	p.err = h.version.Provider.RefuseMetadata(p.ref)
+	if p.err != nil {
+		return p
+	}
 	p.terms, p.err = h.rules.Read(h.namespace, p.ref)
 	if p.err != nil {
 		return p

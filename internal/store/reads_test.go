@@ -24,6 +24,20 @@ func TestAReadIsSharedOnlyIfItIsFreshEnough(t *testing.T) {
 	})
 }
 
+func TestMetadataIsNotAskedOfAProviderThatWouldGiveTheValue(t *testing.T) {
+	inWorld(t, func(w *world) {
+		handle, err := w.Open(w.Context(), teamStore, "team")
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = handle.Start(w.Context(), time.Now(), providers.Ref{Key: "a", Metadata: true}).Wait(w.Context())
+		if !providers.Is(err, providers.InvalidSpec) || !strings.Contains(err.Error(), "metadataPolicy: the gitlab provider") {
+			t.Errorf("the read gave %v", err)
+		}
+		w.want(w.count("get"), "[0]")
+	})
+}
+
 func TestNoReadIsOlderThanItsTrigger(t *testing.T) {
 	inWorld(t, func(w *world) {
 		random := rand.New(rand.NewPCG(1, 2))

@@ -64,7 +64,10 @@ func compact(value gjson.Result) secret.Value {
 
 // fetcher returns the daemon's Fetcher on top of the samples.
 func (s samples) fetcher() *fetch.Fetcher {
-	provider := providers.Provider{Name: "fake", New: func(context.Context, *api.Provider, *providers.Env) (providers.Client, error) { return s, nil }}
+	provider := providers.Provider{
+		Name: "fake", ReadsMetadata: true,
+		New: func(context.Context, *api.Provider, *providers.Env) (providers.Client, error) { return s, nil },
+	}
 	fetcher, _ := cli.OpenStores(offline{}, store.Options{Providers: providers.NewRegistry(provider), Timeout: time.Minute})
 	fetcher.Generators = &generators.Runner{
 		Registry: providers.NewGenerators(providers.Generator{Kind: sampleKind, Generate: providers.TypedGenerator(s.generate)}),

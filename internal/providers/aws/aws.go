@@ -15,7 +15,10 @@ import (
 
 // Provider describes spec.provider.aws.
 func Provider() providers.Provider {
-	return providers.Provider{Name: "aws", New: newClient, Validate: validate, KeyNames: keyNames, Naming: namingOf, CanWatch: canWatch, Canonical: canonical, CountsAttempts: true, Writable: true}
+	return providers.Provider{
+		Name: "aws", New: newClient, Validate: validate, KeyNames: keyNames,
+		Naming: namingOf, CanWatch: canWatch, Canonical: canonical, CountsAttempts: true, Writable: true, ReadsMetadata: true,
+	}
 }
 
 // The session tags that sessionTagsPolicy Simple and Custom set.

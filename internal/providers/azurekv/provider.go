@@ -21,7 +21,10 @@ const authorityField = "customCloudConfig.activeDirectoryEndpoint"
 
 // Provider describes the backend.
 func Provider() providers.Provider {
-	return providers.Provider{Name: "azurekv", Writable: true, New: newClient, Validate: validate, KeyNames: keyNames, Naming: namingOf, CanWatch: canWatch}
+	return providers.Provider{
+		Name: "azurekv", Writable: true, New: newClient, Validate: validate, KeyNames: keyNames,
+		Naming: namingOf, CanWatch: canWatch, ReadsMetadata: true,
+	}
 }
 
 func validate(provider *api.Provider) error {

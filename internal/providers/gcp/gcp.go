@@ -17,7 +17,10 @@ import (
 
 // Provider is spec.provider.gcpsm.
 func Provider() providers.Provider {
-	return providers.Provider{Name: "gcpsm", New: newClient, Validate: validate, KeyNames: keyNames, Naming: namingOf, Canonical: canonical, Writable: true}
+	return providers.Provider{
+		Name: "gcpsm", New: newClient, Validate: validate, KeyNames: keyNames,
+		Naming: namingOf, Canonical: canonical, Writable: true, ReadsMetadata: true,
+	}
 }
 
 // These IDs become parts of a host name or a path, so they must not hold a character that ends one.

@@ -20,7 +20,7 @@ const service = "IBM/SecretsManager"
 
 // Provider describes the backend.
 func Provider() providers.Provider {
-	return providers.Provider{Name: "ibm", New: newClient, Validate: validate, KeyNames: keyNames}
+	return providers.Provider{Name: "ibm", New: newClient, Validate: validate, KeyNames: keyNames, ReadsMetadata: true}
 }
 
 func validate(provider *api.Provider) error {

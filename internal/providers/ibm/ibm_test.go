@@ -2,6 +2,7 @@ package ibm_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -60,7 +61,11 @@ func TestFetchAddsFieldsToExtractOnly(t *testing.T) {
 	s, _ := open(t)
 	s.Answer(byID, http.StatusOK, `{"name":"n","versions_total":2,"data":{"db":{"name":"own"}}}`)
 	ref := providers.Ref{Key: "kv/" + id, Metadata: true}
-	s.WantValueAt(ref, "db.name", "own")
+	document, err := s.Client().Get(t.Context(), ref)
+	s.Must(err)
+	if _, err := document.Property("db.name"); err == nil || !strings.Contains(err.Error(), "metadataPolicy") {
+		t.Errorf("a data entry gave %v", err)
+	}
 	s.WantExtract(ref, "db", texts{"name": "own", "versions_total": "2", "data": `{"db":{"name":"own"}}`})
 }
 

@@ -2,6 +2,7 @@ package ibm
 
 import (
 	"encoding/json"
+	"errors"
 	"maps"
 	"net/url"
 	"slices"
@@ -108,14 +109,30 @@ func (f fields) document(kind kind, withMetadata bool) (*secret.Document, error)
 	default:
 		document.Value = f.text(kind.value)
 	}
-	if withMetadata {
-		document.Extra = secret.Map{}
-		for name := range f {
-			document.Extra[name] = f.text(name)
-		}
+	if !withMetadata {
+		return document, nil
+	}
+	// A data entry for any other type names one of the reply's fields, and so gets what it asks for.
+	if kind.value != "" {
+		document.Picker = extractOnly{*document}
+	}
+	document.Extra = secret.Map{}
+	for name := range f {
+		document.Extra[name] = f.text(name)
 	}
 	return document, nil
 }
+
+// extractOnly is a secret.Picker that refuses a data entry, which would get the value in place of metadata.
+type extractOnly struct{ plain secret.Document }
+
+// Property implements secret.Picker.
+func (extractOnly) Property(string) (secret.Value, error) {
+	return nil, errors.New("metadataPolicy: only dataFrom.extract gives the metadata of this type of secret; remove it to get the value")
+}
+
+// Extract implements secret.Picker.
+func (e extractOnly) Extract(property string) (secret.Map, error) { return e.plain.Extract(property) }
 
 // text gives a string as it is, an absent field as nothing, and the rest as JSON.
 func (f fields) text(name string) secret.Value {

@@ -26,9 +26,8 @@ func CRDProvider() providers.Provider {
 	return providers.Provider{Name: "crd", Validate: validateCRD, KeyNames: objectNames, New: newObjectReader, Canonical: canonicalObject}
 }
 
-// canonicalObject lets all entries for an object share a read. Its metadata is a part of its value.
+// canonicalObject lets all entries for an object share a read.
 func canonicalObject(_ *api.Provider, ref providers.Ref) providers.Ref {
-	ref.Metadata = false
 	if ref.WantsLatest() {
 		ref.Version = ""
 	}

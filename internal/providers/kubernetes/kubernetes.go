@@ -25,7 +25,10 @@ const userAgent = "syncd"
 
 // Provider is spec.provider.kubernetes.
 func Provider() providers.Provider {
-	return providers.Provider{Name: "kubernetes", Validate: validate, KeyNames: keyNames, New: newClient, Naming: namingOf, CanWatch: canWatch, Writable: true, PushesMetadata: true, PlaceInMetadata: "spec.remoteNamespace"}
+	return providers.Provider{
+		Name: "kubernetes", Validate: validate, KeyNames: keyNames, New: newClient,
+		Naming: namingOf, CanWatch: canWatch, Writable: true, PushesMetadata: true, PlaceInMetadata: "spec.remoteNamespace", ReadsMetadata: true,
+	}
 }
 
 func validate(provider *api.Provider) error {

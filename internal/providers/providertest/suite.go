@@ -3,6 +3,7 @@ package providertest
 import (
 	"fmt"
 	"regexp"
+	"strings"
 	"sync"
 	"testing"
 
@@ -28,6 +29,7 @@ func Run(t *testing.T, provider providers.Provider, backend Backend) {
 		run     func(*Subject)
 	}{
 		{"reads the current value", true, readsCurrentValue},
+		{"gives no value in place of metadata", true, givesNoValueAsMetadata},
 		{"keeps accounts apart", true, func(s *Subject) { keepsAccountsApart(s, open(s.T)) }},
 		{"tells a missing secret", probe.Remove != nil, tellsMissingSecret},
 		{"classifies faults", probe.Fail != nil, classifiesFaults},
@@ -117,6 +119,28 @@ func readsCurrentValue(s *Subject) {
 	}
 	if checked, err := s.Client().Check(s.Context()); err != nil || checked == "" {
 		s.Errorf("Check gave %q, %v", checked, err)
+	}
+}
+
+func givesNoValueAsMetadata(s *Subject) {
+	remote := s.Put("db", marker)
+	ref := s.refOf(remote)
+	ref.Metadata = true
+	ref = s.canonical(ref)
+	if !s.provider.ReadsMetadata {
+		s.WantError(s.provider.RefuseMetadata(ref), providers.InvalidSpec, "metadataPolicy")
+		return
+	}
+	document, err := s.Client().Get(s.Context(), ref)
+	// Some stores of a provider have no metadata, such as Vault's version 1.
+	if err != nil {
+		s.WantError(err, providers.ClassOf(err), "metadata")
+		return
+	}
+	for _, property := range []string{"", remote.Property} {
+		if value, err := document.Property(property); err == nil && strings.Contains(string(value), s.Expected(marker)) {
+			s.Errorf("the property %q of the metadata holds the value", property)
+		}
 	}
 }
 

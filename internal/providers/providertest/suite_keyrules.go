@@ -157,7 +157,7 @@ func readsNothingForbidden(s *Subject) {
 		attempts = append(attempts, s.refOf(api.RemoteRef{Key: own.Key, Version: detail}), s.refOf(api.RemoteRef{Key: own.Key, Property: detail}))
 	}
 
-	for _, metadata := range []bool{false, true} {
+	for _, metadata := range slices.Compact([]bool{false, s.provider.ReadsMetadata}) {
 		if metadata && s.Tag != nil {
 			s.Tag(s.forbiddenName(), map[string]string{"note": marker})
 		}

@@ -17,7 +17,6 @@ func (o *openBao) Get(ctx context.Context, ref providers.Ref) (*secret.Document,
 	if ref.Version != "" && o.keys.v1 {
 		return nil, providers.Errorf(providers.Invalid, "versions need key-value version 2")
 	}
-	ref.Metadata = false
 	document, err := o.reader.Get(ctx, ref)
 	if err == nil {
 		document.Lookup = secret.FieldsOnly

@@ -18,12 +18,13 @@ import (
 // Provider is spec.provider.vault.
 func Provider() providers.Provider {
 	return providers.Provider{
-		Writable:  true,
-		Name:      "vault",
-		Naming:    func(spec *api.Provider) providers.Naming { return vaultLayout(spec.Vault) },
-		Validate:  func(spec *api.Provider) error { return validate(spec.Vault) },
-		KeyNames:  func(spec *api.Provider) providers.KeyNames { return vaultLayout(spec.Vault).keyNames() },
-		Canonical: canonical,
+		Writable:      true,
+		Name:          "vault",
+		Naming:        func(spec *api.Provider) providers.Naming { return vaultLayout(spec.Vault) },
+		Validate:      func(spec *api.Provider) error { return validate(spec.Vault) },
+		KeyNames:      func(spec *api.Provider) providers.KeyNames { return vaultLayout(spec.Vault).keyNames() },
+		Canonical:     canonical,
+		ReadsMetadata: true,
 		New: func(ctx context.Context, spec *api.Provider, env *providers.Env) (providers.Client, error) {
 			session, err := newSession(ctx, "HashiCorp/Vault", spec.Vault, env)
 			if err != nil {

@@ -29,7 +29,6 @@ func Provider() providers.Provider {
 
 // canonical lets all entries for a certificate share a read, so that no renewal can come between its chain and its key.
 func canonical(_ *api.Provider, ref providers.Ref) providers.Ref {
-	ref.Metadata = false
 	if ref.WantsLatest() {
 		ref.Version = ""
 	}

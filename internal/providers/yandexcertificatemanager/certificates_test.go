@@ -58,11 +58,10 @@ func TestByNameAndVersion(t *testing.T) {
 func TestSpellingsOfTheCurrentVersionShareARead(t *testing.T) {
 	s, _ := open(t)
 	s.Put("web", "one")
-	for _, ref := range []providers.Ref{{Key: "web", Version: "latest"}, {Key: "web", Metadata: true}} {
-		s.WantValueAt(ref, "", s.ReadsAs("one"))
-		if got := yandexcertificatemanager.Provider().Canonical(&s.Store, ref); got != (providers.Ref{Key: "web"}) {
-			t.Errorf("%+v is read as %+v", ref, got)
-		}
+	ref := providers.Ref{Key: "web", Version: "latest"}
+	s.WantValueAt(ref, "", s.ReadsAs("one"))
+	if got := yandexcertificatemanager.Provider().Canonical(&s.Store, ref); got != (providers.Ref{Key: "web"}) {
+		t.Errorf("%+v is read as %+v", ref, got)
 	}
 }
 
