@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -9,6 +10,9 @@ import (
 
 // ErrNoProperty reports a property that the remote secret does not have.
 var ErrNoProperty = errors.New("no such property")
+
+// ErrCannotNarrow reports a property that names a part of a secret which its provider gives only whole.
+var ErrCannotNarrow = errors.New("this entry would get the whole secret, not that part; remove the property, and pick the part in a template")
 
 // Document is one version of a remote secret, with the rules by which its provider's users
 // expect `property` and `extract` to take it apart. Most providers set only Value.
@@ -32,7 +36,7 @@ type Document struct {
 
 	NeedsProperty          bool // a data entry must name a property
 	NeedsValidJSON         bool // a path is not tried on a Value that is only partly JSON
-	ExtractIgnoresProperty bool
+	ExtractIgnoresProperty bool // unless it names one of Members, which is an error
 	MissIsNotFound         bool // a missing property counts as a missing secret
 
 	// Picker, if set, answers Property and Extract in place of the rules above.
@@ -57,6 +61,7 @@ const (
 	FieldsOnly
 	FieldThenPath  // up to the first dot a name in Fields, then a path into that field
 	IgnoreProperty // every property gives Value
+	WholeValue     // likewise, but one that names a part of a JSON object is an error
 )
 
 // Size is the number of secret bytes that the document holds.
@@ -78,6 +83,9 @@ func (d *Document) Property(name string) (Value, error) {
 	if name == "" || d.Lookup == IgnoreProperty {
 		return d.Value, nil
 	}
+	if d.Lookup == WholeValue {
+		return Whole(d.Value, name)
+	}
 	if value, ok := d.Fields[name]; ok {
 		return value, nil
 	}
@@ -92,6 +100,19 @@ func (d *Document) Property(name string) (Value, error) {
 		return nil, fmt.Errorf("%w %q: the value is not JSON", ErrNoProperty, name)
 	}
 	return nil, fmt.Errorf("%w %q", ErrNoProperty, name)
+}
+
+// Whole gives a value that its provider does not take apart. Manifests often carry a property that
+// means nothing there, so only one that would select a part of the value is refused.
+func Whole(value Value, property string) (Value, error) {
+	isObject := bytes.HasPrefix(Trim(value), []byte("{"))
+	if property == "" || !isObject || !isJSON(value) {
+		return value, nil
+	}
+	if _, selects, err := LiteralThenPath.find(value, property); selects || err != nil {
+		return nil, fmt.Errorf("property %.100q: %w", property, ErrCannotNarrow)
+	}
+	return value, nil
 }
 
 func (d *Document) lookUp(name string) (value Value, ok bool, err error) {
@@ -152,6 +173,9 @@ func (d *Document) extractOwn(property string) (Map, error) {
 		return d.Picker.Extract(property)
 	}
 	if d.ExtractIgnoresProperty {
+		if _, isMember := d.Members[property]; isMember && property != "" {
+			return nil, fmt.Errorf("property %.100q: %w", property, ErrCannotNarrow)
+		}
 		property = ""
 	}
 	if property == "" && d.Members != nil {

@@ -171,3 +171,29 @@ func FuzzProperty(f *testing.F) {
 		}
 	})
 }
+
+func TestAPropertyIsIgnoredOnlyIfItNamesNoPart(t *testing.T) {
+	for _, c := range []struct {
+		value, property string
+		want            error
+	}{
+		{`{"user":"a","password":"b"}`, "password", ErrCannotNarrow},
+		{` {"db":{"password":"b"}}`, "db.password", ErrCannotNarrow},
+		{`{"tls.key":"b"}`, "tls.key", ErrCannotNarrow},
+		{`{"user":"a"}`, "", nil},
+		{`{"auths":{}}`, ".dockerconfigjson", nil},
+		{`{"password":"b"} and more`, "password", nil},
+		{"-----BEGIN", "tls.crt", nil},
+	} {
+		got, err := (&Document{Value: Value(c.value), Lookup: WholeValue}).Property(c.property)
+		if !errors.Is(err, c.want) || (err == nil && string(got) != c.value) {
+			t.Errorf("property %q of %s is %q, %v", c.property, c.value, string(got), err)
+		}
+	}
+	entries := &Document{Members: Map{"chain": Value("a"), "privateKey": Value("b")}, ExtractIgnoresProperty: true}
+	for property, want := range map[string]error{"chain": ErrCannotNarrow, "other": nil, "": nil} {
+		if got, err := entries.Extract(property); !errors.Is(err, want) || (err == nil && len(got) != 2) {
+			t.Errorf("an extract of %q gave %d keys, %v", property, len(got), err)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package bitwarden_test
 
 import (
 	"encoding/json"
+	"errors"
 	"net/http"
 	"regexp"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"syncd/internal/providers/bitwarden/bitwardentest"
 	"syncd/internal/providers/keyrules"
 	"syncd/internal/providers/providertest"
+	"syncd/internal/secret"
 )
 
 const otherProject = "0b5571f7-21e6-42b7-91c5-3f5ac9793a46"
@@ -257,5 +259,17 @@ func TestBadSpecs(t *testing.T) {
 			spoil(s.Store.Bitwarden)
 			s.WantRefusal(field)
 		})
+	}
+}
+
+func TestAPropertyThatNamesAPartFails(t *testing.T) {
+	s, _ := open(t)
+	s.Put("db", `{"user":"a","admin":{"password":"hush"}}`)
+	document := s.WantExtract(providers.Ref{Key: "db"}, "ignored", map[string]string{"user": "a", "admin": "password: hush"})
+	if _, err := document.Property("user"); !errors.Is(err, secret.ErrCannotNarrow) {
+		t.Errorf("a data entry gave %v", err)
+	}
+	if _, err := document.Extract("admin"); !errors.Is(err, secret.ErrCannotNarrow) {
+		t.Errorf("an extract gave %v", err)
 	}
 }

@@ -27,14 +27,16 @@ var (
 	errYAMLTooLarge = errors.New("the value exceeds the limits for YAML: 128 KiB, 10,000 keys and values, and 64 levels")
 )
 
-// yamlValue is a secret.Picker that ignores properties, and takes a value apart as YAML.
+// yamlValue is a secret.Picker that selects nothing by a property, and takes a value apart as YAML.
 type yamlValue secret.Value
 
 // Property implements secret.Picker.
-func (v yamlValue) Property(string) (secret.Value, error) { return secret.Value(v), nil }
+func (v yamlValue) Property(name string) (secret.Value, error) {
+	return secret.Whole(secret.Value(v), name)
+}
 
 // Extract implements secret.Picker.
-func (v yamlValue) Extract(string) (secret.Map, error) {
+func (v yamlValue) Extract(property string) (secret.Map, error) {
 	if len(v) > maxYAMLText {
 		return nil, errYAMLTooLarge
 	}
@@ -48,6 +50,9 @@ func (v yamlValue) Extract(string) (secret.Map, error) {
 	var members map[string]any
 	if root.Decode(&members) != nil {
 		return nil, errNoMap
+	}
+	if _, isMember := members[property]; isMember && property != "" {
+		return nil, fmt.Errorf("property %.100q: %w", property, secret.ErrCannotNarrow)
 	}
 	values := secret.Map{}
 	for key, member := range members {

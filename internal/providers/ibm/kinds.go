@@ -104,7 +104,7 @@ func (f fields) document(kind kind, withMetadata bool) (*secret.Document, error)
 			document.Members[name] = f.text(name)
 		}
 	case kind.extractKey != "":
-		*document = secret.Document{Value: f.text(kind.value), Lookup: secret.IgnoreProperty, ExtractIgnoresProperty: true}
+		*document = secret.Document{Value: f.text(kind.value), Lookup: secret.WholeValue, ExtractIgnoresProperty: true}
 		document.Members = secret.Map{kind.extractKey: f.text(kind.value)}
 	default:
 		document.Value = f.text(kind.value)

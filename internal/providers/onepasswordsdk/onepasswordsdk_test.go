@@ -133,6 +133,14 @@ func (s *subject) wantExtract(key, property string, want map[string]string) {
 	s.WantExtract(providers.Ref{Key: key, Property: property}, property, want)
 }
 
+func TestAPropertyWithinAReferenceFails(t *testing.T) {
+	s := open(t)
+	s.add(op.Item{Title: "db", Fields: []op.ItemField{field("config", `{"user":"a","password":"hush"}`)}})
+	if _, err := s.Read("db/config", "user"); !errors.Is(err, secret.ErrCannotNarrow) {
+		t.Errorf("the read gave %v", err)
+	}
+}
+
 func TestReferences(t *testing.T) {
 	s := open(t)
 	id := s.add(op.Item{Title: "Shop DB", Fields: []op.ItemField{field("password", "hush")}})

@@ -86,11 +86,13 @@ func referenceError(reason op.ResolveReferenceErrorTypes) error {
 	return providers.WithClass(providers.Invalid, errors.New(text))
 }
 
-// fieldValue is a secret.Picker over the value behind a reference. It ignores properties, as ESO does.
+// fieldValue is a secret.Picker over the value behind a reference.
 type fieldValue secret.Value
 
 // Property implements secret.Picker.
-func (v fieldValue) Property(string) (secret.Value, error) { return secret.Value(v), nil }
+func (v fieldValue) Property(name string) (secret.Value, error) {
+	return secret.Whole(secret.Value(v), name)
+}
 
 // Extract implements secret.Picker.
 func (fieldValue) Extract(string) (secret.Map, error) {
