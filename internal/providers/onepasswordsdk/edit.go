@@ -16,6 +16,11 @@ import (
 // defaultField is written when a push names no property.
 const defaultField = "password"
 
+// ownerTag marks an item that a push created, as the Connect provider does.
+const ownerTag = providers.OwnerKey + ":" + providers.OwnerValue
+
+func isOurs(item *op.Item) bool { return slices.Contains(item.Tags, ownerTag) }
+
 type pushMetadata struct {
 	Tags      []string `json:"tags"`
 	FieldType string   `json:"fieldType"`
@@ -25,7 +30,7 @@ type pushMetadata struct {
 type edit struct {
 	pushMetadata
 	fields secret.Map
-	// dropsOthers says that a whole Secret takes the place of the item's fields.
+	// dropsOthers says that a whole Secret takes the place of the fields of an item that is ours.
 	dropsOthers bool
 }
 
@@ -58,7 +63,7 @@ func editOf(pushes []providers.Push) (edit, error) {
 
 // applyTo reports whether it has changed the item.
 func (e edit) applyTo(item *op.Item) (changed bool, err error) {
-	if e.dropsOthers {
+	if e.dropsOthers && isOurs(item) {
 		before := len(item.Fields)
 		item.Fields = slices.DeleteFunc(item.Fields, func(field op.ItemField) bool {
 			_, isPushed := e.fields[field.Title]
@@ -73,12 +78,24 @@ func (e edit) applyTo(item *op.Item) (changed bool, err error) {
 		}
 		changed = changed || fieldChanged
 	}
-	sameTags := slices.Equal(slices.Sorted(slices.Values(e.Tags)), slices.Sorted(slices.Values(item.Tags)))
-	if e.Tags != nil && !sameTags {
-		item.Tags = e.Tags
-		changed = true
+	tagsChanged := e.setTags(item)
+	return changed || tagsChanged, nil
+}
+
+// setTags leaves an item its ownership tag.
+func (e edit) setTags(item *op.Item) (changed bool) {
+	if e.Tags == nil {
+		return false
 	}
-	return changed, nil
+	tags := e.Tags
+	if isOurs(item) && !slices.Contains(tags, ownerTag) {
+		tags = slices.Concat(tags, []string{ownerTag})
+	}
+	if slices.Equal(slices.Sorted(slices.Values(tags)), slices.Sorted(slices.Values(item.Tags))) {
+		return false
+	}
+	item.Tags = tags
+	return true
 }
 
 // setField leaves an existing field its type, unless the metadata names one.

@@ -69,7 +69,7 @@ func (c *client) PushProperties(ctx context.Context, pushes []providers.Push) er
 		operation := worker.PutItem
 		if item == nil {
 			operation = worker.CreateItem
-			item = &op.Item{Title: to.Key, Category: op.ItemCategoryServer, VaultID: vault}
+			item = &op.Item{Title: to.Key, Category: op.ItemCategoryServer, VaultID: vault, Tags: []string{ownerTag}}
 		}
 		changed, err := wanted.applyTo(item)
 		if err != nil || !changed {
@@ -93,8 +93,8 @@ func (c *client) Exists(ctx context.Context, to providers.Destination) (exists b
 	return exists, err
 }
 
-// Delete removes the field that the property names, and the item once that is empty. Without a property
-// it does nothing, since it cannot tell which fields were pushed.
+// Delete removes the field that the property names, and an item that a push created once that is empty.
+// Without a property it does nothing, since it cannot tell which fields were pushed.
 func (c *client) Delete(ctx context.Context, to providers.Destination) error {
 	if to.Property == "" {
 		return nil
@@ -108,7 +108,7 @@ func (c *client) Delete(ctx context.Context, to providers.Destination) error {
 			return err
 		}
 		item.Fields = slices.Delete(item.Fields, i, i+1)
-		if isEmpty(item) {
+		if isOurs(item) && isEmpty(item) {
 			return c.write(ctx, worker.Request{Operation: worker.DeleteItem, ID: item.ID})
 		}
 		return c.write(ctx, worker.Request{Operation: worker.PutItem, Item: *item})

@@ -36,7 +36,7 @@ func TestPushes(t *testing.T) {
 		{"a field keeps its type", "user", "user", "", "[old] user=new(Text) other=kept(Concealed)"},
 		{"metadata", "user", "user", `{"tags":["b","a"],"fieldType":"email"}`, "[b a] user=new(Email) other=kept(Concealed)"},
 		{"an unknown type", "user", "user", `{"fieldType":"other"}`, "[old] user=new(Concealed) other=kept(Concealed)"},
-		{"a whole Secret", "", "", "", "[old] user=new(Text) host=h(Concealed)"},
+		{"a whole Secret", "", "", "", "[old] user=new(Text) other=kept(Concealed) host=h(Concealed)"},
 		{"a whole Secret with a property", "", "user", "", "[old] user=new(Text) other=kept(Concealed) host=h(Concealed)"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -55,18 +55,35 @@ func TestPushes(t *testing.T) {
 	}
 }
 
+func TestAWholeSecretReplacesTheFieldsOfAnItemThatAPushCreated(t *testing.T) {
+	s := open(t)
+	for _, step := range []struct{ key, metadata, want string }{
+		{"user", "", "[managed-by:external-secrets] user=x(Concealed)"},
+		{"host", `{"tags":["a"]}`, "[a managed-by:external-secrets] host=x(Concealed)"},
+		{"port", `{"tags":[]}`, "[managed-by:external-secrets] port=x(Concealed)"},
+	} {
+		to := providers.Destination{Key: "db", Metadata: providertest.Metadata(step.metadata)}
+		s.Must(s.Pusher().Push(t.Context(), providers.Push{Destination: to, Data: secret.Map{step.key: secret.Value("x")}}))
+		if got := s.describe("db"); got != step.want {
+			t.Errorf("got %s, want %s", got, step.want)
+		}
+	}
+}
+
 func TestDeletes(t *testing.T) {
+	ours := []string{"managed-by:external-secrets"}
 	for _, c := range []struct {
 		name, property string
 		item           op.Item
 		want           string
 	}{
-		{"the last field", "password", op.Item{}, "gone"},
+		{"the last field", "password", op.Item{Tags: ours}, "gone"},
+		{"the last field of a hand-made item", "password", op.Item{}, "[]"},
 		{"no property", "", op.Item{}, "[] password=x(Concealed)"},
 		{"another field", "other", op.Item{}, "[] password=x(Concealed)"},
-		{"an item with notes", "password", op.Item{Notes: "kept"}, "[]"},
-		{"an item with a section", "password", op.Item{Sections: []op.ItemSection{{ID: "s"}}}, "[]"},
-		{"a document", "password", op.Item{Document: &op.FileAttributes{}}, "[]"},
+		{"an item with notes", "password", op.Item{Tags: ours, Notes: "kept"}, "[managed-by:external-secrets]"},
+		{"an item with a section", "password", op.Item{Tags: ours, Sections: []op.ItemSection{{ID: "s"}}}, "[managed-by:external-secrets]"},
+		{"a document", "password", op.Item{Tags: ours, Document: &op.FileAttributes{}}, "[managed-by:external-secrets]"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := open(t)
