@@ -192,8 +192,8 @@ func (c *client) destination(ctx context.Context, to providers.Destination) (*re
 	return c.active(ctx, at)
 }
 
-// Delete implements providers.Pusher. Nothing shows who made a secret, so it empties the one field,
-// and deactivates the secret only if that held its last value.
+// Delete implements providers.Pusher. It empties the one field, and deactivates the secret only if
+// that held its last value and the store's user created it.
 func (c *client) Delete(ctx context.Context, to providers.Destination) error {
 	at, _, err := parseDestination(to)
 	if err != nil {
@@ -211,7 +211,14 @@ func (c *client) Delete(ctx context.Context, to providers.Destination) error {
 		if hasOtherValues {
 			return c.empty(ctx, found, field)
 		}
-		_, err := c.do(ctx, rest.Request{Call: "DeleteSecret", Method: http.MethodDelete, Path: secretPath(found.ID)}, nil)
+		isOurs, err := c.createdByUser(ctx, found.ID)
+		if err != nil {
+			return err
+		}
+		if !isOurs {
+			return c.empty(ctx, found, field)
+		}
+		_, err = c.do(ctx, rest.Request{Call: "DeleteSecret", Method: http.MethodDelete, Path: secretPath(found.ID)}, nil)
 		return err
 	})
 }
@@ -223,7 +230,7 @@ func (c *client) empty(ctx context.Context, of *record, field *item) error {
 	}
 	err := set(ctx, of, map[string]string{field.Slug: ""})
 	if isRefusal(err) {
-		return fmt.Errorf("%w; a field that the template requires cannot be emptied while others hold values, so deactivate the secret by hand or set deletionPolicy: None", err)
+		return fmt.Errorf("%w; a field that the template requires cannot be emptied, and the secret stays if it has other values or its audit does not show that this user created it; deactivate the secret by hand or set deletionPolicy: None", err)
 	}
 	return err
 }

@@ -173,12 +173,35 @@ func TestARequiredFieldGoesOnlyWithItsSecret(t *testing.T) {
 	s, vault := open(t)
 	stored := vault.Add(1, "db", map[string]string{"user": "hush", "password": "hush"})
 	stored.Required = "password"
+	stored.Creator = secretservertest.UserName
 	password := providers.Destination{Key: "db", Property: "password"}
 	s.WantError(s.Delete(password), providers.Invalid, "deletionPolicy: None")
 	s.Must(s.Delete(providers.Destination{Key: "db", Property: "user"}))
 	s.Must(s.Delete(password))
 	if !stored.Deactivated {
 		t.Error("the secret outlived its last value")
+	}
+}
+
+func TestOnlyASecretThatTheUserCreatedIsDeactivated(t *testing.T) {
+	for _, c := range []struct {
+		name, creator   string
+		wantDeactivated bool
+	}{
+		{"the store's user", secretservertest.UserName, true},
+		{"somebody else", "admin", false},
+		{"a hidden audit", "", false},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			s, vault := open(t)
+			stored := vault.Add(1, "db", map[string]string{"password": "hush"})
+			stored.Creator = c.creator
+			s.Must(s.Delete(providers.Destination{Key: "db", Property: "password"}))
+			isEmptied := stored.Values["password"] == ""
+			if stored.Deactivated != c.wantDeactivated || isEmptied == c.wantDeactivated {
+				t.Errorf("the secret is now %+v", stored)
+			}
+		})
 	}
 }
 

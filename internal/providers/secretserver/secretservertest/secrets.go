@@ -20,6 +20,9 @@ const (
 	FolderID   = 7
 )
 
+// UserName is what the audit calls the user of every account.
+const UserName = "syncd"
+
 // filePlaceholder is the value that a secret shows for an attachment.
 const filePlaceholder = "*** Not Valid For Display ***"
 
@@ -43,6 +46,8 @@ type Secret struct {
 	ID, Folder int
 	Name       string
 	Values     map[string]string // by slug
+	// Creator is the user whom the audit names. Without one, the audit may not be seen.
+	Creator string
 	// Required is the slug of a field that may not be empty.
 	Required    string
 	Deactivated bool
@@ -53,7 +58,7 @@ type Secret struct {
 
 // Add makes a secret.
 func (v *Vault) Add(folder int, name string, values map[string]string) *Secret {
-	added := &Secret{ID: 100 + len(v.Secrets), Folder: folder, Name: name, Values: values, Writes: 1}
+	added := &Secret{ID: 100 + len(v.Secrets), Folder: folder, Name: name, Values: values, Creator: "admin", Writes: 1}
 	v.Secrets = append(v.Secrets, added)
 	return added
 }
@@ -123,7 +128,9 @@ func (v *Vault) create(r *providertest.Request) providertest.Reply {
 	if !ok {
 		return badRequest("API_InvalidModel")
 	}
-	return v.Add(body.FolderID, body.Name, values).get(r)
+	created := v.Add(body.FolderID, body.Name, values)
+	created.Creator = UserName
+	return created.get(r)
 }
 
 func (s *Secret) update(r *providertest.Request) providertest.Reply {
@@ -157,6 +164,22 @@ func (s *Secret) get(*providertest.Request) providertest.Reply {
 		"secretPolicyId": -1, "launcherConnectAsSecretId": -1, "checkOutIntervalMinutes": -1, "enableInheritPermissions": true,
 		"outOfSyncReason": s.OutOfSyncReason, "items": items,
 	})
+}
+
+// audits gives the creation only to a request for the oldest entries, as for a secret that is often read.
+func (s *Secret) audits(r *providertest.Request) providertest.Reply {
+	if s.Creator == "" {
+		return badRequest("API_AccessDenied")
+	}
+	records := []providertest.JSON{{"action": "VIEW", "username": UserName}}
+	if r.Param("sortBy[0].name") == "DateRecorded" && r.Param("sortBy[0].direction") == "asc" {
+		records = append(records, providertest.JSON{"action": "CREATE", "username": s.Creator})
+	}
+	return providertest.OK(providertest.JSON{"records": records})
+}
+
+func currentUser(*Vault, *providertest.Request) providertest.Reply {
+	return providertest.OK(providertest.JSON{"userName": UserName})
 }
 
 func (s *Secret) deactivate(*providertest.Request) providertest.Reply {

@@ -38,10 +38,12 @@ func New() *Server {
 
 	const secrets = server + "/api/v1/secrets"
 	s.Route("GET "+server+"/api/v1/secret-templates/"+strconv.Itoa(TemplateID), template)
+	s.Route("GET "+server+"/api/v1/users/current", currentUser)
 	s.Route("GET "+secrets, (*Vault).search)
 	s.Route("POST "+secrets, (*Vault).create)
 	s.Route("POST "+secrets+"/{$}", (*Vault).create)
 	s.routeSecret("GET "+secrets+"/{id}", (*Secret).get)
+	s.routeSecret("GET "+secrets+"/{id}/audits", (*Secret).audits)
 	s.routeSecret("PUT "+secrets+"/{id}", (*Secret).update)
 	s.routeSecret("DELETE "+secrets+"/{id}", (*Secret).deactivate)
 	s.routeSecret("GET "+secrets+"/{id}/fields/"+FileSlug, (*Secret).download)
