@@ -38,7 +38,7 @@ func generateCloudsmith(ctx context.Context, spec *genapi.CloudsmithAccessTokenS
 	if spec.OrgSlug == "" || spec.ServiceSlug == "" {
 		return nil, providers.Errorf(providers.Invalid, "spec: orgSlug and serviceSlug must be set")
 	}
-	proof, err := serviceAccountToken(ctx, env, spec.ServiceAccountRef)
+	proof, err := serviceAccountToken(ctx, env, spec.ServiceAccountRef, cloudsmithAPI)
 	if err != nil {
 		return nil, err
 	}

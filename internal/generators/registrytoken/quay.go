@@ -20,6 +20,9 @@ func Quay() providers.Generator {
 	}
 }
 
+// quayAudience does not follow spec.url, which could name an audience of the API server.
+const quayAudience = "quay.io"
+
 func quayHost(spec *genapi.QuayAccessTokenSpec) string {
 	return strings.TrimRight(strings.TrimPrefix(cmp.Or(spec.URL, "quay.io"), "https://"), "/")
 }
@@ -39,7 +42,7 @@ func generateQuay(ctx context.Context, spec *genapi.QuayAccessTokenSpec, env *pr
 	if spec.RobotAccount == "" {
 		return nil, providers.Errorf(providers.Invalid, "spec.robotAccount: must be set")
 	}
-	proof, err := serviceAccountToken(ctx, env, spec.ServiceAccountRef)
+	proof, err := serviceAccountToken(ctx, env, spec.ServiceAccountRef, quayAudience)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +50,7 @@ func generateQuay(ctx context.Context, spec *genapi.QuayAccessTokenSpec, env *pr
 	if err != nil {
 		return nil, err
 	}
-	quay.Explain = rest.ExplainLogin("check url and robotAccount, and that the robot's federation has the cluster's issuer and the ServiceAccount's subject")
+	quay.Explain = rest.ExplainLogin("check url and robotAccount, and that the robot's federation has the cluster's issuer, and the ServiceAccount's subject and audience")
 	result, err := exchange(ctx, quay, rest.Request{
 		Call:   "FederateRobot",
 		Path:   "/oauth2/federation/robot/token",

@@ -13,8 +13,14 @@ import (
 	"syncd/internal/secret"
 )
 
-func serviceAccountToken(ctx context.Context, env *providers.Env, ref api.ServiceAccountSelector) (secret.Value, error) {
-	token, err := env.Token(ctx, ref, ref.Audiences, 0)
+// serviceAccountToken is for the registry unless ref names audiences. A token without any would let
+// the registry into the cluster.
+func serviceAccountToken(ctx context.Context, env *providers.Env, ref api.ServiceAccountSelector, registry string) (secret.Value, error) {
+	audiences := ref.Audiences
+	if len(audiences) == 0 {
+		audiences = []string{registry}
+	}
+	token, err := env.Token(ctx, ref, audiences, 0)
 	if err != nil {
 		return nil, fmt.Errorf("spec.serviceAccountRef: %w", err)
 	}

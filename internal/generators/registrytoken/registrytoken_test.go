@@ -52,6 +52,24 @@ func TestGenerate(t *testing.T) {
 	}
 }
 
+func TestTheDefaultAudienceIsTheVendors(t *testing.T) {
+	_, cluster := setUp(t)
+	for _, c := range []struct {
+		generator        providers.Generator
+		fields, audience string
+	}{
+		{Quay(), robot + `, "url": "quay.example.com"`, "quay.io"},
+		{Cloudsmith(), service, "https://api.cloudsmith.io"},
+	} {
+		t.Run(c.generator.Kind, func(t *testing.T) {
+			server := generatortest.NewRegistries(t, func(token string) bool { return token == providertest.MintedToken("puller", c.audience) })
+			withoutAudiences := []byte(`{"serviceAccountRef": {"name": "puller"}, ` + c.fields + `}`)
+			_, err := c.generator.Generate(t.Context(), withoutAudiences, generatortest.Env(t, server, cluster))
+			providertest.Must(t, err)
+		})
+	}
+}
+
 func onlyAt(host string, server http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Host != host {

@@ -114,9 +114,17 @@ func jwtLogin(auth *api.ConjurJWTAuth, env *providers.Env) *login {
 	}
 }
 
+// defaultAudience keeps Conjur from getting a token that the API server accepts. An authenticator
+// takes any audience unless its policy names one.
+const defaultAudience = "conjur"
+
 func readJWT(ctx context.Context, auth *api.ConjurJWTAuth, env *providers.Env) (secret.Value, error) {
 	if ref := auth.ServiceAccountRef; ref != nil {
-		token, err := env.Token(ctx, *ref, ref.Audiences, serviceAccountTokenLife)
+		audiences := ref.Audiences
+		if len(audiences) == 0 {
+			audiences = []string{defaultAudience}
+		}
+		token, err := env.Token(ctx, *ref, audiences, serviceAccountTokenLife)
 		if err != nil {
 			return nil, fmt.Errorf("auth.jwt.serviceAccountRef: %w", err)
 		}

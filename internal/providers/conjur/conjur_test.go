@@ -44,13 +44,14 @@ func TestJWT(t *testing.T) {
 	s.SetCredential("token", providertest.MintedToken("reader", conjurtest.Audience)+"\n")
 	for _, auth := range []*api.ConjurJWTAuth{
 		{ConjurAuthenticator: authenticator(server, ""), ServiceAccountRef: reader},
+		{ConjurAuthenticator: authenticator(server, ""), ServiceAccountRef: &api.ServiceAccountSelector{Name: "reader"}},
 		{ConjurAuthenticator: authenticator(server, conjurtest.Login), ServiceAccountRef: reader, SecretRef: &api.SecretKeySelector{Name: "unused"}},
 		{ConjurAuthenticator: authenticator(server, ""), SecretRef: &api.SecretKeySelector{Name: providertest.CredentialsName}},
 	} {
 		s.Store.Conjur.Auth = api.ConjurAuth{JWT: auth}
 		s.WantWorking()
 	}
-	s.Store.Conjur.Auth.JWT.ServiceAccountRef = &api.ServiceAccountSelector{Name: "reader"}
+	s.Store.Conjur.Auth.JWT.ServiceAccountRef = &api.ServiceAccountSelector{Name: "reader", Audiences: []string{"other"}}
 	s.WantError(s.Connect(), providers.PermissionDenied, "audience")
 }
 

@@ -71,16 +71,13 @@ func (s session) federatedServiceAccount(ctx context.Context, spec *api.GCPFeder
 		return method{}, err
 	}
 	target.email = cmp.Or(spec.GCPServiceAccountEmail, target.email)
-	minted := func(audiences ...string) subjectSource {
-		return func(ctx context.Context) (secret.Value, error) { return s.mint(ctx, ref, audiences) }
+	audiences := ref.Audiences
+	// A pool's provider accepts its own name unless it lists other audiences.
+	if len(audiences) == 0 {
+		audiences = []string{spec.Audience}
 	}
-	at := pool{audience: spec.Audience, subjectType: typeJWT, tokenURL: stsURL}
-	if len(ref.Audiences) > 0 {
-		return s.federate(at, target, minted(ref.Audiences...)), nil
-	}
-	// A provider accepts its own name unless it lists other audiences. One that was set up for ESO
-	// lists the API server's, which is what a token without audiences gets.
-	return s.federate(at, target, minted(spec.Audience), minted()), nil
+	minted := func(ctx context.Context) (secret.Value, error) { return s.mint(ctx, ref, audiences) }
+	return s.federate(pool{audience: spec.Audience, subjectType: typeJWT, tokenURL: stsURL}, target, minted), nil
 }
 
 func (s session) credConfig(ctx context.Context, spec *api.GCPFederation) (method, error) {
@@ -127,29 +124,24 @@ func (s session) externalAccount(file *credentialFile, spec *api.GCPFederation) 
 	return s.federate(at, target, source), nil
 }
 
-// federate tries the sources in order, until the pool accepts the subject token of one.
-func (s session) federate(at pool, target impersonation, sources ...subjectSource) method {
+// federate trades the source's subject token at the pool.
+func (s session) federate(at pool, target impersonation, source subjectSource) method {
 	poolName, _, _ := strings.Cut(at.audience, "/providers/")
 	return s.actAs(target, "principal:"+poolName+"/subject/SUBJECT", func(ctx context.Context) (Token, error) {
 		hop := providers.Hop{
 			Name: "exchange at " + at.audience,
 			Fix:  "make the provider's issuer, keys, allowed audiences and attribute condition accept this identity; the audience holds the project's number, not its ID",
 		}
-		for _, source := range sources {
-			subject, err := source(ctx)
-			if err != nil {
-				return Token{}, err
-			}
-			token, err := s.exchange(ctx, at, subject)
-			if err == nil {
-				return token, reportCall(ctx, providers.Hop{Name: hop.Name})
-			}
-			hop.Err = cmp.Or(hop.Err, fmt.Errorf("cannot authenticate at the workload identity pool: %w", err))
-			if !providers.Is(err, providers.PermissionDenied) {
-				break
-			}
+		subject, err := source(ctx)
+		if err != nil {
+			return Token{}, err
 		}
-		return Token{}, reportCall(ctx, hop)
+		token, err := s.exchange(ctx, at, subject)
+		if err != nil {
+			hop.Err = fmt.Errorf("cannot authenticate at the workload identity pool: %w", err)
+			return Token{}, reportCall(ctx, hop)
+		}
+		return token, reportCall(ctx, providers.Hop{Name: hop.Name})
 	})
 }
 

@@ -30,7 +30,7 @@ func TestFederatedServiceAccount(t *testing.T) {
 	}
 }
 
-func TestPoolThatListsTheAPIServersAudience(t *testing.T) {
+func TestAPoolGetsNoTokenForTheAPIServer(t *testing.T) {
 	w := newWorld(t)
 	w.refuse = func(r seen) string {
 		if r.fields["subject_token"] == providertest.MintedToken("direct") {
@@ -38,8 +38,7 @@ func TestPoolThatListsTheAPIServersAudience(t *testing.T) {
 		}
 		return `{"error":"invalid_grant","error_description":"wrong audience"}`
 	}
-	w.wantToken(federated("direct"), "sts")
-	w.wantFailure(federated("direct", "chosen"), providers.PermissionDenied, "wrong audience", "exchange")
+	w.wantFailure(federated("direct"), providers.PermissionDenied, "wrong audience", "exchange")
 }
 
 func TestCredConfigSources(t *testing.T) {
