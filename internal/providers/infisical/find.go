@@ -19,6 +19,18 @@ func (c *client) Find(ctx context.Context, query providers.Query) (*providers.Li
 	if err != nil {
 		return nil, err
 	}
+	if !c.takesImports(query) {
+		listed.Imports = nil
+	}
+	for _, source := range listed.Imports {
+		// A path selects no imported secret, since those come without a folder.
+		if len(source.Secrets) > 0 || query.Path != "" {
+			continue
+		}
+		if err := c.confirmAccess(ctx, source, anyName); err != nil {
+			return nil, err
+		}
+	}
 	selected, err := c.selectEntries(listed, query)
 	if err != nil {
 		return nil, err
@@ -51,6 +63,11 @@ func (c *client) checkPath(path string) error {
 	return providers.Errorf(providers.InvalidSpec, "find.path: must start with a slash and lead to the store's secretsPath, or below it if the store is recursive")
 }
 
+// takesImports is false under key rules for a recursive listing, which does not say which folder has an import.
+func (c *client) takesImports(query providers.Query) bool {
+	return query.Filter == nil || !c.scope.Recursive
+}
+
 // selectEntries gives one secret for each name. Imports fill in the names that the project's own
 // secrets leave, as in Infisical's clients.
 func (c *client) selectEntries(listed folderListing, query providers.Query) (map[string]entry, error) {
@@ -71,10 +88,6 @@ func (c *client) selectEntries(listed folderListing, query providers.Query) (map
 	}
 	if len(clashes) > 0 {
 		return nil, providers.Errorf(providers.Invalid, "several folders hold %q with different values; narrow find.path or find.name", slices.Sorted(maps.Keys(clashes)))
-	}
-	// A recursive listing does not say which folder has an import, so key rules cannot judge it.
-	if query.Filter != nil && c.scope.Recursive {
-		return selected, nil
 	}
 	for _, imported := range listed.Imports {
 		for _, e := range imported.Secrets {

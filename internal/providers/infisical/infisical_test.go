@@ -63,6 +63,21 @@ func TestFind(t *testing.T) {
 	s.WantFindError(providers.Query{Name: regexp.MustCompile("A|REF")}, providers.Invalid, `several folders hold ["A"]`)
 }
 
+func TestAnImportThatIsDeniedIsNotEmpty(t *testing.T) {
+	s, environment := open(t)
+	environment.ImportDenied = true
+	s.WantReadError("C", providers.PermissionDenied, `the import of "/" from the environment "shared"`)
+	s.WantFindError(providers.Query{}, providers.PermissionDenied, "the import of")
+	s.WantValue("A", "", "root")
+	s.WantReadError("app/C", providers.NotFound, "")
+	s.WantFound(providers.Query{Path: "/"}, map[string]string{"A": "root", "REF": "root"})
+
+	environment.ImportDenied = false
+	clear(environment.Imported)
+	s.WantReadError("C", providers.NotFound, "")
+	s.WantFound(providers.Query{}, map[string]string{"A": "root", "REF": "root"})
+}
+
 func TestPush(t *testing.T) {
 	s, environment := open(t)
 	for range 2 {

@@ -1,6 +1,7 @@
 package infisical
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"net/url"
@@ -108,6 +109,9 @@ func (c *client) Get(ctx context.Context, ref providers.Ref) (*secret.Document, 
 		return nil, err
 	}
 	found, _, err := c.read(ctx, at, asResolved)
+	if providers.Is(err, providers.NotFound) {
+		return nil, cmp.Or(c.confirmAbsence(ctx, at), err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -115,10 +119,8 @@ func (c *client) Get(ctx context.Context, ref providers.Ref) (*secret.Document, 
 }
 
 type folderListing struct {
-	Secrets []entry `json:"secrets"`
-	Imports []struct {
-		Secrets []entry `json:"secrets"`
-	} `json:"imports"`
+	Secrets []entry        `json:"secrets"`
+	Imports []folderImport `json:"imports"`
 }
 
 // list reads a whole folder. The endpoint does not page.

@@ -22,6 +22,8 @@ const (
 	projectSlug = "web"
 	ProjectID   = "7e2f1a4c"
 	environment = "prod"
+	// importedEnvironment is the one whose root folder the root folder imports.
+	importedEnvironment = "shared"
 )
 
 // Environment is the secrets of one environment.
@@ -30,6 +32,8 @@ type Environment struct {
 	Secrets map[string]string
 	// Imported are the secrets that the root folder imports, by name.
 	Imported map[string]string
+	// ImportDenied says that the identity has no right to the source of Imported.
+	ImportDenied bool
 	// Hidden is the path of a secret whose value the identity may not read.
 	Hidden string
 	// AzureResource is the audience that an Azure login must have, if that is not the default.
@@ -158,23 +162,26 @@ func (e *Environment) read(r *providertest.Request) providertest.Reply {
 	if r.Param("workspaceSlug") != projectSlug {
 		return missing("Project with slug '%s'", r.Param("workspaceSlug"))
 	}
+	if r.Param("environment") == importedEnvironment {
+		return e.readImported(r.PathValue("name"))
+	}
 	if !exists || r.Param("environment") != environment {
 		return missing("Folder with path '%s' in environment with slug '%s'", folder, r.Param("environment"))
 	}
 	own := []providertest.JSON{}
-	imported := []providertest.JSON{}
+	var imported []providertest.JSON
 	for _, at := range paths {
 		if path.Dir(at) == folder || r.Param("recursive") == "true" {
 			own = append(own, e.entry(at, r))
 		}
 	}
-	for name, value := range e.Imported {
-		if folder == "/" && r.Param("include_imports") == "true" {
-			imported = append(imported, providertest.JSON{"id": e.id + name, "secretKey": name, "secretValue": value})
-		}
+	imports := []providertest.JSON{}
+	if e.Imported != nil && folder == "/" && r.Param("include_imports") == "true" {
+		imported = e.visibleImported()
+		imports = append(imports, providertest.JSON{"environment": importedEnvironment, "secretPath": "/", "secrets": imported})
 	}
 	if r.PathValue("name") == "" {
-		return providertest.OK(providertest.JSON{"secrets": own, "imports": []providertest.JSON{{"secrets": imported}}})
+		return providertest.OK(providertest.JSON{"secrets": own, "imports": imports})
 	}
 	for _, entry := range slices.Concat(own, imported) {
 		if entry["secretKey"] == r.PathValue("name") {
@@ -182,6 +189,28 @@ func (e *Environment) read(r *providertest.Request) providertest.Reply {
 		}
 	}
 	return missing("Secret with name '%s'", r.PathValue("name"))
+}
+
+func (e *Environment) visibleImported() []providertest.JSON {
+	visible := []providertest.JSON{}
+	if e.ImportDenied {
+		return visible
+	}
+	for name, value := range e.Imported {
+		visible = append(visible, providertest.JSON{"id": e.id + name, "secretKey": name, "secretValue": value})
+	}
+	return visible
+}
+
+// readImported looks at the permission before the secret, as Infisical does.
+func (e *Environment) readImported(name string) providertest.Reply {
+	if e.ImportDenied {
+		return refuse(http.StatusForbidden)
+	}
+	if _, exists := e.Imported[name]; !exists {
+		return missing("Secret with name '%s'", name)
+	}
+	return providertest.OK(providertest.JSON{"secret": providertest.JSON{"secretKey": name, "secretValueHidden": true}})
 }
 
 func (e *Environment) write(r *providertest.Request) providertest.Reply {
