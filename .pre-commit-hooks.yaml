@@ -1,4 +1,5 @@
-# A change in one file can break another, so each hook checks the whole repository. `args` replaces the path.
+# A change in one file can break another, and so can its removal, which matches no `files` pattern.
+# So each hook always checks the whole repository. `args` replaces the path.
 - id: syncd-lint
   name: syncd lint
   description: Find mistakes in ExternalSecrets, stores and generators. Builds syncd with Go.
@@ -6,7 +7,7 @@
   entry: syncd lint
   args: [.]
   pass_filenames: false
-  files: (\.(ya?ml|json)|(^|/)Kustomization)$
+  always_run: true
 
 - id: syncd-lint-system
   name: syncd lint
@@ -15,4 +16,4 @@
   entry: syncd lint
   args: [.]
   pass_filenames: false
-  files: (\.(ya?ml|json)|(^|/)Kustomization)$
+  always_run: true

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"syncd/test/bed"
 )
 
 // lintPath runs syncd lint, which finds Kustomize as the user's would.
@@ -54,6 +56,7 @@ spec:
 `
 	lintedPatch = "apiVersion: external-secrets.io/v1\nkind: ExternalSecret\nmetadata: {name: db}\nspec:\n  refreshInterval: 1d\n"
 	overlay     = "resources: [../base]\n"
+	fluxOfBase  = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: app}\nspec:\n  path: ./base\n"
 )
 
 // repository writes a sound base with the given files over it, and gives the folder.
@@ -78,6 +81,8 @@ func repository(t *testing.T, files map[string]string) string {
 func TestLintJudgesWhatKustomizeBuilds(t *testing.T) {
 	type files = map[string]string
 	daily := strings.Replace(lintedSecret, "1h", "1d", 1)
+	hourly := strings.Replace(lintedPatch, "1d", "2h", 1)
+	patched := overlay + "patches: [{path: p.yaml}]\n"
 	for name, test := range map[string]struct {
 		files  files
 		status int
@@ -146,6 +151,60 @@ func TestLintJudgesWhatKustomizeBuilds(t *testing.T) {
 		"the broken files of others": {files{
 			"a/kustomization.yaml": "namespace: a\nresources: [../base, web.yaml]", "a/web.yaml": "kind: Deployment\n\t[", "b/kustomization.yaml": "resources: [absent]",
 		}, 0, "0 errors, 0 warnings"},
+		"a cycle of two":   {files{"a/kustomization.yaml": overlay, "base/kustomization.yaml": "resources: [db.yaml, store.yaml, ../a]"}, 1, "includes itself"},
+		"a misspelt field": {files{"a/kustomization.yaml": overlay + "patchs: []"}, 1, `a/kustomization.yaml:2: error: Kustomize has no field "patchs"; write patches`},
+		"a misspelt target": {files{
+			"a/kustomization.yaml": overlay + "patches:\n- path: p.yaml\n  target: {nmae: db}", "a/p.yaml": hourly,
+		}, 1, "a/kustomization.yaml:4: error|write name"},
+		"a field in another case": {files{"a/kustomization.yaml": overlay + "nameSpace: a\nsortOptions: {order: fifo}"}, 0, "0 errors, 0 warnings"},
+		"a repeated list":         {files{"a/kustomization.yaml": overlay + overlay}, 0, "a/kustomization.yaml:2: warning|[repeated-key]"},
+		"a repeated key":          {files{"base/db.yaml": lintedSecret + "  refreshInterval: 2h"}, 1, "base/db.yaml:10: error|which Kustomize refuses"},
+		"a component as a resource": {files{
+			"a/kustomization.yaml": "resources: [../base, ../c]", "c/kustomization.yaml": "kind: Component",
+		}, 1, "only under components"},
+		"a base as a component": {files{"a/kustomization.yaml": "components: [../base]"}, 1, "takes only a Component here"},
+		"a misspelt file name": {files{
+			"a/kustomization.yaml": "resources: [secrets.yaml]", "a/secret.yaml": lintedSecret,
+		}, 0, `"secrets.yaml" is not judged|a/secret.yaml:1: note|[unlisted-file]`},
+		"a patch that was taken out": {files{"a/kustomization.yaml": overlay, "a/more/p.yaml": hourly}, 0, "a/more/p.yaml:4: warning|the file is unused"},
+		"a secretGenerator excuses no patch": {files{
+			"a/kustomization.yaml": patched + "secretGenerator: [{name: x, literals: [a=b]}]", "a/p.yaml": strings.Replace(hourly, "db", "bd", 1),
+		}, 1, "Kustomize cannot build this"},
+		"a patch of a generated Secret": {files{"a/kustomization.yaml": overlay + "secretGenerator: [{name: x, literals: [a=b]}]\n" +
+			"patches: [{target: {kind: Secret}, patch: '[{op: remove, path: /data/a}]'}]"}, 0, "0 errors, 0 warnings"},
+		"a replacement from a Secret": {files{
+			"a/s.yaml": "{apiVersion: v1, kind: Secret, metadata: {name: x}, stringData: {k: s}}",
+			"a/kustomization.yaml": "resources: [../base, s.yaml]\nreplacements: [{source: {kind: Secret, name: x, fieldPath: stringData.k}, " +
+				"targets: [{select: {kind: ExternalSecret}, fieldPaths: [spec.data.0.secretKey]}]}]",
+		}, 0, "fills it from a Secret"},
+		"a renamed store": {files{"a/kustomization.yaml": overlay + "namePrefix: prod-"}, 0, "base/db.yaml:6: warning|renames it to prod-s"},
+		"a base that Flux applies too": {files{
+			"base/db.yaml": daily, "a/kustomization.yaml": patched, "a/p.yaml": hourly, "clusters/one/app.yaml": fluxOfBase,
+		}, 1, "base/db.yaml:5: error"},
+		"a base that Argo CD applies too": {files{
+			"base/db.yaml": daily, "a/kustomization.yaml": patched, "a/p.yaml": hourly,
+			"app.yaml": "{apiVersion: argoproj.io/v1alpha1, kind: Application, spec: {sources: [{path: base}]}}",
+		}, 1, "base/db.yaml:5: error"},
+		"a path that is patched": {files{
+			"base/db.yaml": daily, "a/kustomization.yaml": patched, "a/p.yaml": hourly, "flux/app.yaml": fluxOfBase,
+			"flux/kustomization.yaml": "resources: [app.yaml]\npatches: [{target: {kind: Kustomization}, patch: '[{op: replace, path: /spec/path, value: a}]'}]",
+		}, 0, "0 errors, 0 warnings"},
+		"a component for Flux and an overlay": {files{
+			"base/db.yaml": daily, "a/kustomization.yaml": overlay + "components: [../c]", "app.yaml": fluxOfBase + "  components: [../c]",
+			"c/kustomization.yaml": "kind: Component\npatches: [{path: p.yaml}]", "c/p.yaml": hourly,
+		}, 0, "unless a patch of"},
+		"a slip in a patch of Flux": {files{
+			"app.yaml": fluxOfBase + "  patches:\n  - patch: |\n      " + strings.ReplaceAll(hourly+"  targte: {}", "\n", "\n      "),
+		}, 1, "app.yaml:13: error|write target"},
+		"a namespace that Flux sets": {files{
+			"base/db.yaml": strings.NewReplacer("{name: db}", "{name: db, namespace: default}", "{name: s}", "{name: all, kind: ClusterSecretStore}").Replace(lintedSecret),
+			"all.yaml":     "{apiVersion: external-secrets.io/v1, kind: ClusterSecretStore, metadata: {name: all}, spec: {conditions: [{namespaces: [shop]}], provider: {fake: {data: []}}}}",
+			"app.yaml":     fluxOfBase + "  targetNamespace: shop",
+		}, 0, `moves it to namespace "shop"`},
+		"the templates of a chart": {files{
+			"chart/Chart.yaml": "name: c", "chart/templates/db.yaml": strings.Replace(lintedSecret, "1h", `{{ template "every" . }}`, 1),
+		}, 0, "[unrendered]|0 errors, 1 warning"},
+		"a chart of Flux's kinds": {files{"chart/templates/kustomization.yaml": "{{- range .Values.apps }}\n" + fluxOfBase + "{{- end }}"}, 0, "0 errors, 0 warnings"},
 		"yes is text": {files{
 			"base/db.yaml": strings.Replace(lintedSecret, "key: k", "key: yes", 1), "a/kustomization.yaml": overlay + "namespace: a",
 		}, 0, "0 errors, 0 warnings"},
@@ -161,6 +220,30 @@ func TestLintFollowsAKustomizationOutOfItsPaths(t *testing.T) {
 	root := repository(t, map[string]string{"base/db.yaml": lintedSecret + "  x: 1", "a/kustomization.yaml": overlay})
 	lintPath(t, filepath.Join(root, "a")).want(t, 1, filepath.Join(root, "base", "db.yaml")+":10: error")
 	lintPath(t, "--exclude", "base", root).want(t, 0, "0 errors")
+}
+
+func TestLintFollowsLinks(t *testing.T) {
+	root := repository(t, map[string]string{
+		"a/kustomization.yaml": overlay + "patches: [{path: p.yaml}]", "a/p.yaml": strings.Replace(lintedPatch, "1d", "2h", 1), "b/p.yaml": lintedPatch,
+	})
+	here := filepath.Join(t.TempDir(), "a link [to] $it")
+	for link, target := range map[string]string{filepath.Join(root, "b", "kustomization.yaml"): "../a/kustomization.yaml", here: filepath.Join(root, "a")} {
+		if err := os.Symlink(target, link); err != nil {
+			t.Fatal(err)
+		}
+	}
+	lintPath(t, root).want(t, 1, "b/p.yaml:5: error", "Checked 4 objects: 1 error, 0 warnings")
+
+	binary, err := bed.Binary()
+	if err != nil {
+		t.Fatal(err)
+	}
+	// With Dir, PWD names the link, as it does after cd in a shell.
+	cmd := exec.CommandContext(t.Context(), binary, "lint", "../b")
+	cmd.Dir = here
+	if output, err := cmd.CombinedOutput(); !strings.Contains(string(output), "Checked 2 objects: 1 error, 0 warnings") {
+		t.Errorf("got %v, and from a linked folder:\n%s", err, output)
+	}
 }
 
 func TestLintFetchesAndRunsNothing(t *testing.T) {

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -41,7 +42,7 @@ func (o *object) hasBlankWithin(parent string) (found bool) {
 // failByStores reports that every definition of a store turns an object away, by the given fields.
 func (o *object) failByStores(stores []*object, by string, rule Rule, field, message, fix string) {
 	for _, s := range stores {
-		unless := s.doubtOf(by)
+		unless := cmp.Or(s.doubtOf(by), o.doubtOf("metadata.namespace"))
 		if unless == "" && s.isUnbuiltGitOps() && s.File != o.File {
 			unless = deployToolPatches
 		}

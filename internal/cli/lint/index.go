@@ -22,7 +22,9 @@ type index struct {
 	variants   map[variant]bool
 	namespaces map[string][]labels.Set
 	// built holds the definitions in each build, without their namespaces.
-	built    map[located][]*object
+	built map[located][]*object
+	// renamed holds those of them that the build renames, under the names that they were written with.
+	renamed  map[located][]*object
 	accounts []*object
 	// usedAccounts holds the names that a store, a generator or a pod refers to.
 	usedAccounts map[string]bool
@@ -32,6 +34,10 @@ type index struct {
 	writers map[located][]*object
 	// writersByName holds all writers of a target, whatever their namespace.
 	writersByName map[id][]*object
+	// pushers holds the first push to each remote value, in each unit and in all.
+	pushers map[destination]pusher
+	// namedLater holds the definitions whose name or namespace is filled in later, by kind.
+	namedLater map[string][]*object
 }
 
 type id struct{ kind, namespace, name string }
@@ -52,6 +58,7 @@ func newIndex() index {
 	return index{
 		objects: map[id][]*object{}, variants: map[variant]bool{}, built: map[located][]*object{}, namespaces: map[string][]labels.Set{},
 		firsts: map[located]*object{}, writers: map[located][]*object{}, writersByName: map[id][]*object{}, usedAccounts: map[string]bool{},
+		pushers: map[destination]pusher{}, namedLater: map[string][]*object{}, renamed: map[located][]*object{},
 	}
 }
 
@@ -97,9 +104,16 @@ func (x *index) register(o *object) {
 		x.writersByName[target] = append(x.writersByName[target], o)
 		return
 	}
+	if hasPlaceholder(o.Name + o.meta.Namespace) {
+		x.namedLater[o.Kind] = append(x.namedLater[o.Kind], o)
+	}
 	if o.Kustomization != "" {
 		here := located{id{kind: o.Kind, name: o.Name}, o.Kustomization}
 		x.built[here] = append(x.built[here], o)
+		if written := o.Origins[0].Name; written != o.Name {
+			here.name = written
+			x.renamed[here] = append(x.renamed[here], o)
+		}
 	}
 	for _, namespace := range []string{o.meta.Namespace, anyNamespace} {
 		key := variant{id: id{o.Kind, namespace, o.Name}, spec: string(o.spec), rules: keyrules.Source(o.meta.Annotations)}
@@ -129,6 +143,16 @@ func (x *index) lookUp(kind, namespace, name string) []*object {
 		return found
 	}
 	return x.objects[id{kind, "", name}]
+}
+
+// mayResolveLater reports whether a reference that matches nothing may do so once all is filled in.
+func (x *index) mayResolveLater(o *object, kind, name string) bool {
+	if hasPlaceholder(o.meta.Namespace) && len(x.lookUp(kind, "", name)) > 0 {
+		return true
+	}
+	return slices.ContainsFunc(x.namedLater[kind], func(other *object) bool {
+		return mayBecome(other.Name, name) && mayBeSame(other.meta.Namespace, o.meta.Namespace)
+	})
 }
 
 // fanOut is the choice of namespaces of a ClusterExternalSecret or ClusterPushSecret.

@@ -103,6 +103,7 @@ func (l *linter) checkPushSecret(s scope, spec *api.PushSecretSpec) {
 		}
 	}
 	s.notePushedKeys(spec)
+	s.notePushes(spec)
 	l.useGenerator(s, "spec.selector.generatorRef", spec.Selector.GeneratorRef)
 }
 

@@ -65,11 +65,12 @@ func check(ctx context.Context, set *manifest.Set, renderer render.Renderer, isE
 // isOurs reports whether a document is of syncd's kinds, or meant to be.
 func isOurs(document *manifest.Document) bool {
 	group := document.Group()
+	// A chart's values may have an apiVersion or a kind too, and so do Kustomize's lists of fields.
+	hasMetadata := gjson.GetBytes(document.JSON, "metadata").Exists()
 	if admission.Serves(group) || isKES(document) {
-		return true
+		return document.Kind != "" || hasMetadata
 	}
-	// A chart's values and Kustomize's lists of fields have a kind too.
-	isObject := slices.Contains(mainKinds, document.Kind) && gjson.GetBytes(document.JSON, "metadata").Exists()
+	isObject := slices.Contains(mainKinds, document.Kind) && hasMetadata
 	return isObject && (group == "" || admission.Closest(group, []string{api.Group}) != "")
 }
 
@@ -132,6 +133,10 @@ func unbuilt(problems []kustomize.Problem) (findings []Finding) {
 			finding.Severity = Error
 		case kustomize.Unreadable:
 			finding.Severity = Warning
+		case kustomize.Repeated:
+			finding.Severity = Warning
+			finding.Rule = ruleRepeatedKey
+			finding.Fix = "join the two"
 		case kustomize.LeftOut:
 			finding.Severity = Note
 			finding.Rule = ruleNotJudged
@@ -145,9 +150,18 @@ func unbuilt(problems []kustomize.Problem) (findings []Finding) {
 // checkAlone checks an object of syncd's without regard to the others.
 func (l *linter) checkAlone(source kustomize.Object) *object {
 	o := newObject(source)
+	if o.UnlistedBy != "" {
+		o.add(Note, ruleUnlistedFile, "", "no kustomization names this file, so Kustomize does not apply it", "list it in "+o.UnlistedBy+", or remove it")
+	}
 	switch {
+	case gjson.GetBytes(o.JSON, "sops.mac").Exists():
+		o.add(Note, ruleNotJudged, "sops", "what SOPS has encrypted is not judged", "pipe the output of sops decrypt into syncd lint -")
+		o.meta.Namespace = o.Namespace
+		l.register(o)
 	case isKES(o.Document):
 		o.warn(ruleUnsupported, "apiVersion", "syncd does not serve the objects of Kubernetes External Secrets", "translate it with syncd convert")
+	case o.IsPatch && !admission.Serves(o.Group()):
+		// Its target says what it patches, so it needs no apiVersion.
 	case !admission.Serves(o.Group()):
 		o.fail(ruleSchema, "apiVersion", fmt.Sprintf("%q is not a version of %s", o.APIVersion, api.Group), "write "+api.Group+"/"+newestVersion(o.Kind))
 	case o.Kind == "GeneratorState":
@@ -170,9 +184,10 @@ func newestVersion(kind string) string {
 }
 
 func (l *linter) checkObject(o *object) {
-	o.reportRepeatedKeys(o.Document)
-	for _, origin := range o.Origins {
-		o.reportRepeatedKeys(origin.Document)
+	o.reportRepeatedKeys(o.Document, false)
+	for i, origin := range o.Origins {
+		// The first is the resource, and the others are patches.
+		o.reportRepeatedKeys(origin.Document, i == 0)
 	}
 	admitted := admission.Admit(o.Document)
 	o.meta = admitted.Meta
@@ -195,11 +210,15 @@ func (l *linter) checkObject(o *object) {
 	}
 }
 
-func (o *object) reportRepeatedKeys(in *manifest.Document) {
+func (o *object) reportRepeatedKeys(in *manifest.Document, isRefused bool) {
+	severity, consequence := Warning, "so its earlier value is lost"
+	if isRefused {
+		severity, consequence = Error, "which Kustomize refuses"
+	}
 	for _, key := range in.Repeated {
 		o.findings = append(o.findings, Finding{
-			Place: Place{File: in.File, Line: key.Line, Object: o.String()}, Severity: Warning, Rule: ruleRepeatedKey,
-			Message: fmt.Sprintf("the key %q is repeated, so its earlier value is lost", key.Name), Fix: "remove one of them",
+			Place: Place{File: in.File, Line: key.Line, Object: o.String()}, Severity: severity, Rule: ruleRepeatedKey,
+			Message: fmt.Sprintf("the key %q is repeated, %s", key.Name, consequence), Fix: "remove one of them",
 		})
 	}
 }

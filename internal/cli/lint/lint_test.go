@@ -147,6 +147,11 @@ func TestEachMistakeGivesOneFinding(t *testing.T) {
 		"Helm":          {"{{- if .Values.on }}\n" + es(fetches) + "{{- end }}", "warning|helm template"},
 		"escaped":       {es(fetches + `, target: {template: {data: {a: '{{ "{{" }} .x }}'}}}`), ""},
 		"no quotes":     {es(fetches + ", target: {template: {data: {a: {{ .token }} }}}"), "error|must be in quotes"},
+		"Jinja":         {head + "kind: ExternalSecret\nmetadata:\n  name: {{ app }}\n", "warning|[unrendered]"},
+		"Argo's plugin": {es(fetches + ", refreshInterval: '<path:a/b#every>'"), "warning|unless <path:a/b#every> is replaced"},
+		"store, later":  {es(shared) + document("ClusterSecretStore", "name: 'a${REST}'", fake), "warning|[placeholder]"},
+		"SOPS":          {es("data: [{secretKey: 'ENC[x]'}]") + "sops: {mac: 'ENC[y]'}", "6: note|[not-judged]"},
+		"run together":  {es(fetches) + "apiVersion: v1\nkind: ConfigMap", "6: error|a line with ---"},
 		"no such store": {es(shared), "warning|not in these files"},
 		"other kind":    {es(strings.Replace(shared, ", kind: ClusterSecretStore", "", 1)) + clusterStore(""), "warning|set kind: ClusterSecretStore"},
 
@@ -197,6 +202,7 @@ func TestPatchesThatAreNotApplied(t *testing.T) {
 		"'{kind: ExternalSecret, metadata: {name: a}, spec: {refreshInterval: 1h}}'}]}}]}}"
 	for name, test := range map[string]struct{ text, want string }{
 		"Flux":           {flux("kind: ExternalSecret", mends), "warning|unless a patch of b.yaml"},
+		"of any kind":    {flux("kind: ExternalSecret", "{apiVersion: external-secrets.io/v1, kind: any, metadata: {name: any}, spec: {refreshInterval: 1h}}"), "warning|unless a patch"},
 		"Argo CD":        {argo, "warning|unless a patch of b.yaml"},
 		"another object": {flux("kind: ExternalSecret, name: b", mends), "error"},
 		"another field":  {flux("kind: ExternalSecret", "[{op: add, path: /metadata/labels, value: {}}]"), "error"},
@@ -225,11 +231,25 @@ func TestFilesOfOthers(t *testing.T) {
 		"broken, refers":     {"kind: Kustomization\nhealthChecks:\n- apiVersion: external-secrets.io/v1\n  kind: ExternalSecret\n\t[", ""},
 		"template of a Role": {"{{- if .Values.rbac }}\nkind: Role\nrules: [{apiGroups: [external-secrets.io]}]\n{{- end }}", ""},
 		"values of a chart":  {"kind: ClusterSecretStore\nname: cloud", ""},
+		"a version in them":  {"apiVersion: external-secrets.io/v1\nreplicas: 1", ""},
+		"objects in them":    {"name: {{ x }}\nextraObjects:\n- apiVersion: external-secrets.io/v1\n  kind: ExternalSecret", ""},
+		"broken List":        {"kind: List\nitems:\n- apiVersion: external-secrets.io/v1\n\tkind: ExternalSecret", "error|[syntax]"},
 		"broken, beside":     {es(fetches) + "---\nkind: Deployment\n\tspec: [", "error|[syntax]"},
 		"broken JSON, ours":  {`{"apiVersion": "external-secrets.io/v1", "kind": "ExternalSecret"`, "error|[syntax]"},
 		"broken generator":   {generator("Password", "length: ["), "error|[syntax]"},
 	} {
 		expect(t, name, lint(t, map[string]string{"a.yaml": test.text}), test.want)
+	}
+}
+
+func TestWhatANameMayBecome(t *testing.T) {
+	for name, want := range map[string]bool{
+		"vault-prod": true, "vault": false, "${STORE}": true, "$STORE": true, "vault-${ENV}": true,
+		"aws-${ENV}": false, "${KIND}-prod": true, "${KIND}-dev": false, "${KIND}-$ENV": true, "<KIND>-dev": false,
+	} {
+		if got := mayBecome(name, "vault-prod"); got != want {
+			t.Errorf("%s: got %v", name, got)
+		}
 	}
 }
 

@@ -31,6 +31,7 @@ type object struct {
 	uses     []use
 	keys     []keyUse
 	accounts []accountUse
+	pushes   []pushed
 	writes   *write
 	fanOut   *fanOut
 
@@ -132,8 +133,9 @@ func (o *object) refused(refusal admission.Refusal) {
 		o.absent = append(o.absent, dotted(refusal.Field))
 	}
 	// A patch is only a part of an object, and has directives such as $patch.
-	// With a target, its name means nothing.
-	fineInPatch := refusal.Absent || refusal.Rule || strings.Contains(refusal.Field, "$") || refusal.Field == "metadata.name"
+	// With a target, its kind and name mean nothing.
+	isIdentity := slices.Contains([]string{"apiVersion", "kind", "metadata.name"}, refusal.Field)
+	fineInPatch := refusal.Absent || refusal.Rule || strings.Contains(refusal.Field, "$") || isIdentity
 	if o.IsPatch && fineInPatch {
 		return
 	}

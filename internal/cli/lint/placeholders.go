@@ -13,7 +13,7 @@ var (
 	// variable is what Flux and envsubst replace. With a second $ it is an escape.
 	variable = regex.Lazy(`(?:^|[^$])(\$\{[A-Za-z_][^}]*\}|\$[A-Za-z_]\w*)`)
 	// marker is what other tools replace, or what someone has forgotten to.
-	marker = regex.Lazy(`<[A-Z][A-Z0-9_]+>|\$\([A-Z][A-Z0-9_]*\)|{{.*?}}`)
+	marker = regex.Lazy(`<[A-Z][A-Z0-9_]+>|<[a-z]+(?:-[a-z]+)+>|<path:[^>]+>|\$\([A-Z][A-Z0-9_]*\)|{{.*?}}`)
 	// variableInAction is the only place in a template where a variable bears on the checks.
 	variableInAction = regex.Lazy(`{{[^}]*?(\$\{[A-Za-z_][^}]*\}|\$[A-Z][A-Z0-9_]+\b)`)
 	action           = regex.Lazy(`{{.*?}}`)
@@ -106,4 +106,17 @@ func (o *object) hasPlaceholderWithin(field string) bool {
 		}
 	}
 	return false
+}
+
+// mayBecome reports whether a name can turn into the wanted one, going by the text around its placeholders.
+func mayBecome(name, wanted string) bool {
+	first := strings.IndexAny(name, "$<{")
+	if first < 0 {
+		return name == wanted
+	}
+	suffix := ""
+	if last := strings.LastIndexAny(name, "}>)"); last > strings.LastIndexByte(name, '$') {
+		suffix = name[last+1:]
+	}
+	return strings.HasPrefix(wanted, name[:first]) && strings.HasSuffix(wanted, suffix)
 }

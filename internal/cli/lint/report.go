@@ -14,7 +14,7 @@ const (
 	Error Severity = "error"
 	// Warning is what cannot be known from the files, is not supported, or is probably not meant.
 	Warning Severity = "warning"
-	// Note says what was not looked at. It fails no run.
+	// Note says what was not looked at, or is not applied. It fails no run.
 	Note Severity = "note"
 )
 

@@ -19,6 +19,7 @@ const (
 	ruleTemplateKey      Rule = "template-key"
 	ruleAnnotation       Rule = "annotation"
 	ruleTargetConflict   Rule = "target-conflict"
+	rulePushConflict     Rule = "push-conflict"
 	ruleStoreConditions  Rule = "store-conditions"
 	ruleKeyRules         Rule = "key-rules"
 	ruleReadOnlyStore    Rule = "read-only-store"
@@ -36,15 +37,16 @@ const (
 	ruleRepeatedOrder    Rule = "repeated-order"
 	ruleIgnoreComment    Rule = "ignore-comment"
 	ruleEmptyInput       Rule = "empty-input"
+	ruleUnlistedFile     Rule = "unlisted-file"
 	ruleNotJudged        Rule = "not-judged"
 )
 
 func ruleNames() (names []string) {
 	for _, rule := range []Rule{
-		ruleSyntax, ruleSchema, ruleInvalidSpec, ruleTemplate, ruleTemplateKey, ruleAnnotation, ruleTargetConflict,
+		ruleSyntax, ruleSchema, ruleInvalidSpec, ruleTemplate, ruleTemplateKey, ruleAnnotation, ruleTargetConflict, rulePushConflict,
 		ruleStoreConditions, ruleKeyRules, ruleReadOnlyStore, ruleKustomize, ruleUnknownReference, ruleServiceAccount,
 		ruleRoleAnnotation, ruleMissingKey, rulePlaceholder, ruleUnrendered, ruleUnsupported, ruleAdvice, ruleRepeatedKey,
-		ruleDuplicate, ruleRepeatedOrder, ruleIgnoreComment, ruleEmptyInput, ruleNotJudged,
+		ruleDuplicate, ruleRepeatedOrder, ruleIgnoreComment, ruleEmptyInput, ruleUnlistedFile, ruleNotJudged,
 	} {
 		names = append(names, string(rule))
 	}

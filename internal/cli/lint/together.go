@@ -33,7 +33,7 @@ func (l *linter) checkAmongOthers(o *object) {
 	here := located{id{o.Kind, o.meta.Namespace, o.Name}, o.unit()}
 	if first := l.firsts[here]; first == nil {
 		l.firsts[here] = o
-	} else if !hasPlaceholder(o.Name) {
+	} else if !hasPlaceholder(o.Name) && !o.Templated {
 		o.reportDuplicate(first)
 	}
 	namespaces := l.namespacesOf(o)
@@ -42,6 +42,9 @@ func (l *linter) checkAmongOthers(o *object) {
 	}
 	for _, key := range o.keys {
 		l.checkKey(o, key, namespaces)
+	}
+	for _, push := range o.pushes {
+		l.checkPush(o, push, namespaces)
 	}
 	for _, account := range o.accounts {
 		l.checkAccount(o, account)
@@ -69,6 +72,7 @@ func (l *linter) checkUse(o *object, u use, namespaces []string) {
 	found := l.resolve(o, u.kind, u.name)
 	mayBeWritable := func(s *object) bool { return s.store == nil || s.store.Provider.Writable }
 	switch {
+	case len(found) == 0 && l.mayResolveLater(o, u.kind, u.name):
 	case len(found) == 0:
 		o.warn(ruleUnknownReference, u.field, fmt.Sprintf("%s %q is not in these files, so it is not checked", u.kind, u.name), l.whereIs(o, u))
 	case u.pushes && !slices.ContainsFunc(found, mayBeWritable):
@@ -94,6 +98,11 @@ func otherStoreKind(kind string) string {
 
 // whereIs suggests a fix for a reference that matches nothing in the files.
 func (l *linter) whereIs(o *object, u use) string {
+	for _, renamed := range l.renamed[located{id{kind: u.kind, name: u.name}, o.Kustomization}] {
+		if mayBeSame(renamed.meta.Namespace, o.meta.Namespace) {
+			return fmt.Sprintf("Kustomize renames it to %s; write that, or list this field under nameReference", renamed.Name)
+		}
+	}
 	other := otherStoreKind(u.kind)
 	if len(l.lookUp(other, o.meta.Namespace, u.name)) > 0 {
 		return "to use the " + other + " of that name, set kind: " + other

@@ -40,8 +40,8 @@ type Key struct {
 }
 
 func (d *Document) String() string {
-	if d.Namespace == "" {
-		return d.Kind + " " + d.Name
+	if d.Namespace == "" || d.Name == "" {
+		return strings.TrimSpace(d.Kind + " " + d.Name)
 	}
 	return d.Kind + " " + d.Namespace + "/" + d.Name
 }

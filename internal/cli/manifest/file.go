@@ -20,6 +20,10 @@ var (
 	helmAction = regex.Lazy(`{{([^}]*[ ($-])?(\.(Values|Release|Chart|Capabilities|Files)\b|(include|tpl) )`)
 	// lineOfTemplate finds a line that is an action or a variable as a whole, or an action that escapes another.
 	lineOfTemplate = regex.Lazy("(?m)^\\s*({[{%]|\\$\\{?\\w+}?\\s*$)|{{[^}]*[\"`]{{")
+	// nameOfTemplate finds an object that is named by an action, which none of syncd's own templates can be.
+	nameOfTemplate = regex.Lazy(`(?m)^metadata:.*\n(?:[ #].*\n)*? +name(?:space)?: +{{`)
+	topLevelKey    = regex.Lazy(`(?m)^\w+:`)
+	topLevelItems  = regex.Lazy(`(?m)^items:`)
 	bracedVariable = regex.Lazy(`\$\{([A-Za-z_]\w*)[^}\n]*}`)
 	topLevelKind   = regex.Lazy(`(?m)^kind:[ \t"']*(\w+)`)
 	ourKind        = regex.Lazy(`^(Cluster)?(ExternalSecret|SecretStore|PushSecret)$`)
@@ -35,6 +39,7 @@ var suspects = []struct {
 	pattern func() *regexp.Regexp
 	name    string
 }{
+	{regex.Lazy(`(?m)^<{7} `), "the marker of a merge conflict"},
 	{regex.Lazy(`(?m)^ *\t`), "a tab in its indentation, where YAML needs spaces"},
 	{regex.Lazy(`\x{a0}`), "a no-break space"},
 	{regex.Lazy(`\r[^\n]`), "a carriage return without a line feed; save the file with LF or CRLF"},
@@ -72,6 +77,9 @@ func withoutBraces(variable []byte) []byte {
 func (f *file) addTree(source *source, tree *yaml.Node) error {
 	s := &survey{aliasBudget: f.aliasBudget, anchors: map[*yaml.Node]extent{}}
 	if _, err := s.measure(tree, 0); err != nil {
+		return err
+	}
+	if err := checkOneObject(tree); err != nil {
 		return err
 	}
 	f.aliasBudget = s.aliasBudget
@@ -136,7 +144,7 @@ func (f *file) readError(source *source, err error) *ReadError {
 	}
 	failure := &ReadError{File: f.name, Line: source.lineInFile(cmp.Or(line, 1)), Message: message, Unrelated: !looksOurs(source.text)}
 	failure.MayBeCore = coreKinds().Match(source.text)
-	failure.Templated = f.helm || lineOfTemplate().Match(source.text)
+	failure.Templated = f.helm || lineOfTemplate().Match(source.text) || nameOfTemplate().Match(source.text)
 	if failure.Templated {
 		failure.Message = "this is a template, not yet YAML; render it first, as in: helm template CHART | syncd COMMAND -"
 	}
@@ -146,15 +154,13 @@ func (f *file) readError(source *source, err error) *ReadError {
 // looksOurs reports whether a text that does not parse is meant as an object of syncd's kinds. One that
 // only refers to such an object, as a Role or a chart's values do, is not.
 func looksOurs(text []byte) bool {
-	kinds := topLevelKind().FindAllSubmatch(text, -1)
-	isOther := false
-	for _, kind := range kinds {
+	for _, kind := range topLevelKind().FindAllSubmatch(text, -1) {
 		if ourKind().Match(kind[1]) {
 			return true
 		}
-		isOther = isOther || !bytes.HasSuffix(kind[1], []byte("List"))
 	}
-	if isOther {
+	isOneMap := topLevelKey().Match(text) && !topLevelItems().Match(text)
+	if isOneMap {
 		return ourTopVersion().Match(text)
 	}
 	return ourVersion().Match(text)

@@ -81,6 +81,9 @@ func TestABrokenDocumentHidesNoOther(t *testing.T) {
 		"a: {{ .password }}":          ":9: a value that begins with {{ must be in quotes",
 		"a: {{ .Values.name }}":       "is a template",
 		"{{- if .x }}\na: b\n{{end}}": "is a template",
+		"a:\n\u00a0\u00a0b: c":        ":10: this line is indented with no-break spaces",
+		"a: b\n<<<<<<< HEAD\nc: d":    "line 10 has the marker of a merge conflict",
+		clean + clean:                 ":16: a second object begins here",
 		"a: !!int private":            "cannot decode !!str as a !!int",
 		"~: private":                  "a key must be text",
 		"a: &a [*a]":                  "inside its own anchor",
@@ -116,6 +119,11 @@ func TestFolders(t *testing.T) {
 		path := filepath.Join(root, name)
 		_ = os.MkdirAll(filepath.Dir(path), 0o700)
 		if err := os.WriteFile(path, []byte(cleanJSON), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for link, target := range map[string]string{"absent.yaml": "absent", "loop.yaml": "loop.yaml", "through.yaml": "a.yaml/x", "z.yaml": "a.yaml"} {
+		if err := os.Symlink(target, filepath.Join(root, link)); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -3,14 +3,11 @@
 package manifest
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
@@ -34,6 +31,8 @@ type Set struct {
 	// AllowVariables has a document read in which only the braces of a ${VAR} break the syntax.
 	AllowVariables bool
 
+	// Files are those that the paths gave, with every name of one that has several.
+	Files     []string
 	Documents []*Document
 	// Errors are the documents and files that could not be read.
 	Errors []*ReadError
@@ -84,7 +83,8 @@ func (s *Set) AddPaths(paths []string, stdin io.Reader, skip func(path string) b
 	if err != nil {
 		return err
 	}
-	for _, file := range files {
+	s.Files = append(s.Files, files...)
+	for _, file := range withoutRepeats(files) {
 		if file == "-" {
 			err = s.Add(Stdin, stdin)
 		} else {
@@ -95,64 +95,6 @@ func (s *Set) AddPaths(paths []string, stdin io.Reader, skip func(path string) b
 		}
 	}
 	return nil
-}
-
-func expand(paths []string, skip func(string) bool) (files []string, err error) {
-	for _, path := range paths {
-		if path != "-" && skip(path) {
-			continue
-		}
-		// A path that is not a folder is opened later, which reports what is wrong with it.
-		info, err := os.Stat(path)
-		if path == "-" || err != nil || !info.IsDir() {
-			files = append(files, path)
-			continue
-		}
-		below, err := filesBelow(path, skip)
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, below...)
-	}
-	seen := map[string]bool{}
-	return slices.DeleteFunc(files, func(file string) bool {
-		if resolved, err := filepath.EvalSymlinks(file); err == nil {
-			file, _ = filepath.Abs(resolved)
-		}
-		again := seen[file]
-		seen[file] = true
-		return again
-	}), nil
-}
-
-// filesBelow leaves out hidden folders, such as .git, and the "._" companions that macOS writes.
-func filesBelow(folder string, skip func(string) bool) (files []string, err error) {
-	// The separator makes the walk enter a folder that is given as a link.
-	root := folder + string(filepath.Separator)
-	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || path == root:
-			return err
-		case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || skip(path)):
-			return fs.SkipDir
-		case strings.HasPrefix(entry.Name(), "._") || !isManifestName(path) || skip(path):
-			return nil
-		}
-		info, err := os.Stat(path)
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil // a link that leads nowhere
-		}
-		if err == nil && info.Mode().IsRegular() {
-			files = append(files, path)
-		}
-		return err
-	})
-	return files, err
-}
-
-func isManifestName(path string) bool {
-	hasExtension := slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path)))
-	return hasExtension || filepath.Base(path) == "Kustomization"
 }
 
 func (s *Set) addFile(path string) error {
@@ -174,7 +116,8 @@ func (s *Set) Add(name string, stream io.Reader) error {
 	case len(text) > MaxFileSize:
 		s.Errors = append(s.Errors, &ReadError{File: name, Line: 1, Message: fmt.Sprintf("the file has more than %d MiB; split it", MaxFileSize>>20)})
 	default:
-		f := &file{set: s, name: name, helm: helmAction().Match(text), aliasBudget: MaxAliasSize}
+		isHelm := helmAction().Match(text) || (bytes.Contains(text, []byte("{{")) && isInChart(name))
+		f := &file{set: s, name: name, helm: isHelm, aliasBudget: MaxAliasSize}
 		for _, source := range split(text) {
 			f.add(source)
 		}

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"fmt"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -79,10 +80,29 @@ func (s *survey) checkKeys(node *yaml.Node) error {
 			return &refusal{key.Line, "a value that begins with {{ must be in quotes"}
 		case key.Kind != yaml.ScalarNode || key.Tag == "!!null":
 			return &refusal{key.Line, "a key must be text; put it in quotes"}
+		case key.Style == 0 && strings.HasPrefix(key.Value, "\u00a0"):
+			return &refusal{key.Line, "this line is indented with no-break spaces, as text from a web page often is; replace them with spaces"}
 		case seen[key.Value] && key.Tag != mergeTag:
 			s.repeated = append(s.repeated, node.Content[i])
 		}
 		seen[key.Value] = true
+	}
+	return nil
+}
+
+// checkOneObject refuses two objects that have run together, since the first would silently be lost.
+func checkOneObject(tree *yaml.Node) error {
+	if tree.Kind != yaml.MappingNode {
+		return nil
+	}
+	lines := map[string][]int{}
+	for i := 0; i < len(tree.Content); i += 2 {
+		key := tree.Content[i]
+		lines[key.Value] = append(lines[key.Value], key.Line)
+	}
+	versions, kinds := lines["apiVersion"], lines["kind"]
+	if len(versions) > 1 && len(kinds) > 1 {
+		return &refusal{min(versions[1], kinds[1]), "a second object begins here, and would replace the first; put a line with --- above it"}
 	}
 	return nil
 }

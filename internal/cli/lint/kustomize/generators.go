@@ -33,7 +33,7 @@ func (l layer) copySecretGenerators() (copies []generator) {
 		if !l.mayLackItsBase(g) {
 			copies = append(copies, generator{Name: g.Name, Namespace: g.Namespace, Behavior: g.Behavior, Options: g.Options})
 		}
-		l.isPartial = true
+		l.lacksData = true
 	}
 	return copies
 }
@@ -73,7 +73,7 @@ func (l layer) copyConfigMapGenerators() (copies []generator) {
 func (l layer) copyData(file string) (name string, ok bool) {
 	text, err := readWithin(l.folder, file)
 	if err != nil {
-		l.isPartial = true
+		l.lacksData = true
 		return "", false
 	}
 	return l.addFile(file, func() []byte { return text }), true

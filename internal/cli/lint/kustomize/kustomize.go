@@ -7,7 +7,6 @@ package kustomize
 
 import (
 	"context"
-	"path/filepath"
 	"runtime"
 	"slices"
 
@@ -24,6 +23,8 @@ type Object struct {
 	// IsPatch says that it is laid over an object that is not at hand, and need not be whole.
 	IsPatch bool
 	Doubts  []Doubt
+	// UnlistedBy is the kustomization in its folder, if neither that nor another names its file.
+	UnlistedBy string
 }
 
 // Doubt is a reason for which an object may yet change before it is applied.
@@ -45,6 +46,8 @@ const (
 	Unreadable
 	// Refused is a build that fails although nothing was left out.
 	Refused
+	// Repeated is a key that a kustomization has twice.
+	Repeated
 )
 
 // Problem is something that stood in the way of a build.
@@ -63,14 +66,11 @@ type Interest struct {
 	Consulted func(*manifest.Document) bool
 }
 
-// Build builds the kustomizations of a set that no other includes, and gives their objects together with
+// Build builds the kustomizations of a set that are applied, and gives their objects together with
 // those that no kustomization names. It adds to the set the files that it had to read.
 func Build(ctx context.Context, set *manifest.Set, interest Interest) ([]Object, []Problem, error) {
 	t := newTree(set)
-	var plans []*plan
-	for _, root := range t.roots() {
-		plans = append(plans, newPlan(t, root))
-	}
+	plans, deployments := planAll(t)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, p := range plans {
@@ -82,20 +82,47 @@ func Build(ctx context.Context, set *manifest.Set, interest Interest) ([]Object,
 	if err := group.Wait(); err != nil {
 		return nil, nil, err
 	}
-	var problems []Problem
-	anyJudged := slices.ContainsFunc(set.Documents, interest.Judged)
+	return collect(t, plans, deployments), problemsOf(t, plans, interest.Judged), nil
+}
+
+// planAll plans the kustomizations that no other includes, and those that a deploy tool applies directly.
+func planAll(t *tree) (plans []*plan, deployments []deployment) {
+	roots, others := t.all()
+	for _, root := range roots {
+		plans = append(plans, newPlan(t, root))
+	}
+	deployments = t.deployments(plans)
+	for _, k := range others {
+		isDeployed := slices.ContainsFunc(deployments, func(d deployment) bool { return d.applies(k) })
+		// One that is included, and yet in no plan, is in a cycle or below one.
+		if isDeployed || !k.isPlanned {
+			plans = append(plans, newPlan(t, k))
+		}
+	}
+	return plans, deployments
+}
+
+// problemsOf gives the problems of the plans that have a judged document, or may have been meant to.
+func problemsOf(t *tree, plans []*plan, isJudged func(*manifest.Document) bool) (problems []Problem) {
+	judgedFolders := map[string]bool{}
+	for _, document := range t.set.Documents {
+		if isJudged(document) {
+			judgedFolders[t.folderOf(document)] = true
+		}
+	}
 	for _, p := range plans {
 		// A kustomization that cannot be read might have named any file.
-		mayHoldJudged := p.root.unreadable != nil && anyJudged
-		if mayHoldJudged || p.holds(interest.Judged) {
+		mayNameAny := p.root.unreadable != nil && !p.root.isTemplate && len(judgedFolders) > 0
+		isBeside := slices.ContainsFunc(p.folders, func(folder string) bool { return judgedFolders[folder] })
+		if mayNameAny || isBeside || p.holds(isJudged) {
 			problems = append(problems, p.problems...)
 		}
 	}
-	return collect(t, plans), problems, nil
+	return problems
 }
 
 // collect gives each document once as it was written, unless it has gone into a build.
-func collect(t *tree, plans []*plan) (objects []Object) {
+func collect(t *tree, plans []*plan, deployments []deployment) (objects []Object) {
 	settled := map[*manifest.Document]bool{}
 	add := func(object Object) {
 		if !settled[object.Document] {
@@ -111,13 +138,19 @@ func collect(t *tree, plans []*plan) (objects []Object) {
 			settled[document] = true
 		}
 		for _, document := range p.built {
-			add(Object{Document: document, Kustomization: p.root.file, Doubts: slices.Clone(p.doubts)})
+			doubts := slices.Concat(p.doubts, doubtsOfNamespace(deployments, p.root.folder, document))
+			add(Object{Document: document, Kustomization: p.root.file, Doubts: doubts})
 			for _, origin := range document.Origins {
 				settled[origin.Document] = true
 			}
 		}
 	}
-	pending := patchesOfDeployTools(t.set.Documents)
+	var pending []pendingPatch
+	var changes []change
+	for _, d := range deployments {
+		pending = append(pending, pendingOf(d.changes, d.file)...)
+		changes = append(changes, d.changes...)
+	}
 	for _, p := range plans {
 		if p.root.spec.Kind == kindComponent {
 			pending = append(pending, p.pending()...)
@@ -127,16 +160,19 @@ func collect(t *tree, plans []*plan) (objects []Object) {
 		for _, document := range p.resources {
 			add(Object{Document: document, Doubts: slices.Clone(p.doubts)})
 		}
+		changes = append(changes, p.changes...)
 	}
-	for _, p := range plans {
-		for _, c := range p.changes {
-			if c.merge != nil {
-				add(Object{Document: c.merge, IsPatch: true})
-			}
+	for _, c := range changes {
+		if c.merge != nil {
+			add(Object{Document: c.merge, IsPatch: true})
 		}
 	}
 	for _, document := range t.set.Documents {
-		add(Object{Document: document, Doubts: t.doubtsOfUnnamed(document)})
+		if !settled[document] {
+			object := t.asWritten(document, plans)
+			object.Doubts = append(object.Doubts, doubtsOfNamespace(deployments, t.folderOf(document), document)...)
+			add(object)
+		}
 	}
 	for i := range objects {
 		for _, patch := range pending {
@@ -146,12 +182,23 @@ func collect(t *tree, plans []*plan) (objects []Object) {
 	return objects
 }
 
-// doubtsOfUnnamed is for a file that lies among those of a kustomization and is not one of them.
-// It may be a patch that has been taken out, and is not applied as it stands.
-func (t *tree) doubtsOfUnnamed(document *manifest.Document) []Doubt {
-	path := t.realPaths[document.File]
-	if path == "" || t.named[path] || !t.namedFolders[filepath.Dir(path)] {
-		return nil
+// asWritten is for a document that is in no build. If it lies among the files of a kustomization, or below
+// one that has an object of its name, it may be a patch that has been taken out.
+func (t *tree) asWritten(document *manifest.Document, plans []*plan) Object {
+	object := Object{Document: document}
+	folder := t.folderOf(document)
+	if folder == "" || document.Kind == "" || t.named[t.realPaths[document.File]] {
+		return object
 	}
-	return []Doubt{{Unless: "the file is unused: no kustomization names it"}}
+	isNamesake := func(other *manifest.Document) bool { return other.Kind == document.Kind && other.Name == document.Name }
+	mayPatch := func(p *plan) bool {
+		return isWithin(folder, p.root.folder) && slices.ContainsFunc(p.resources, isNamesake)
+	}
+	if t.namedFolders[folder] || slices.ContainsFunc(plans, mayPatch) {
+		object.Doubts = []Doubt{{Unless: "the file is unused: no kustomization names it"}}
+	}
+	if k := t.kustomizations[folder]; k != nil && k.unreadable == nil {
+		object.UnlistedBy = k.file
+	}
+	return object
 }

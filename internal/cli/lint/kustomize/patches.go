@@ -47,6 +47,11 @@ func pointerOf(operation *manifest.Document) []string {
 	return steps
 }
 
+// isOnData reports whether an operation may need a key of a Secret or ConfigMap.
+func isOnData(operation *manifest.Document) bool {
+	return pointerOf(operation)[0] == "data" || strings.HasPrefix(gjson.GetBytes(operation.JSON, "from").Str, "/data")
+}
+
 // isInline tells the text of a document from a path, where a field takes either.
 func isInline(entry string) bool {
 	return strings.Contains(entry, "\n") || strings.HasPrefix(entry, "{")
@@ -94,6 +99,7 @@ func (l layer) copyPatch(field string, p patch) []patch {
 func (l layer) copyChanges(documents []*manifest.Document, p patch) (copies []patch) {
 	for _, c := range changesOf(documents, p.Target) {
 		l.changes = append(l.changes, c)
+		l.usesData = l.usesData || slices.ContainsFunc(c.operations, isOnData)
 		out := patch{Patch: string(l.textOf(c)), Target: c.target, Options: p.Options}
 		if l.isPartial {
 			// Its object may have been left out. With a target, a patch may match nothing.
@@ -133,7 +139,19 @@ func (l layer) copyReplacements(list string, replacements []replacement) (copies
 			copies = append(copies, loaded)
 		}
 	}
+	l.usesData = l.usesData || len(copies) > 0
+	if slices.ContainsFunc(copies, replacement.readsSecret) {
+		l.isPartial = true
+		l.doubt("a replacement of " + l.file + " fills it from a Secret")
+	}
 	return copies
+}
+
+// readsSecret reports whether a replacement takes a value that is blank in the copy.
+func (r replacement) readsSecret() bool {
+	source := gjson.ParseBytes(r.Source)
+	field := source.Get("fieldPath").Str
+	return source.Get("kind").Str == "Secret" && field != "" && !strings.HasPrefix(field, "metadata.")
 }
 
 // selfContained are the transformers of Kustomize's own that read no file.

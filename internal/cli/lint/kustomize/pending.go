@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -12,8 +11,6 @@ import (
 	"syncd/internal/cli/manifest"
 )
 
-const fluxGroup = "kustomize.toolkit.fluxcd.io"
-
 // pendingPatch is a patch that a deploy tool lays over a build. The files do not say over which,
 // since its path starts from a repository that need not be this one.
 type pendingPatch struct {
@@ -21,35 +18,7 @@ type pendingPatch struct {
 	doubts     []Doubt
 }
 
-// patchLists says where each deploy tool keeps its patches, by its API group.
-func patchLists(group string) []string {
-	switch group {
-	case fluxGroup:
-		return []string{"spec.patches"}
-	case "argoproj.io":
-		return []string{
-			"spec.source.kustomize.patches", "spec.sources.#.kustomize.patches|@flatten",
-			"spec.template.spec.source.kustomize.patches", "spec.template.spec.sources.#.kustomize.patches|@flatten",
-		}
-	}
-	return nil
-}
-
-func patchesOfDeployTools(documents []*manifest.Document) (pending []pendingPatch) {
-	for _, document := range documents {
-		for _, list := range patchLists(document.Group()) {
-			var patches []patch
-			_ = json.Unmarshal([]byte(gjson.GetBytes(document.JSON, list).Raw), &patches) // most have none
-			for _, p := range patches {
-				changes := changesOf(document.Embedded("", p.Patch).Documents, p.Target)
-				pending = append(pending, pendingOf(changes, document.File)...)
-			}
-		}
-	}
-	return pending
-}
-
-// pending gives the patches of a component that no kustomization includes. Flux and Argo CD can.
+// pending gives the patches of a plan, such as that of a component which Flux or Argo CD includes.
 func (p *plan) pending() []pendingPatch { return pendingOf(p.changes, p.root.file) }
 
 func pendingOf(changes []change, file string) (pending []pendingPatch) {
@@ -84,6 +53,11 @@ func (p pendingPatch) doubtsOf(document *manifest.Document) []Doubt {
 		return p.doubts
 	}
 	return nil
+}
+
+// writes reports whether the patch sets a field of a document, or something that holds the field.
+func (p pendingPatch) writes(document *manifest.Document, field string) bool {
+	return slices.ContainsFunc(p.doubtsOf(document), func(d Doubt) bool { return strings.HasPrefix(field+".", d.Field+".") })
 }
 
 // fields lists what a change writes.

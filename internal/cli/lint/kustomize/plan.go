@@ -32,7 +32,8 @@ type plan struct {
 	pieces [][]manifest.Origin
 	// including holds the kustomizations that are being copied, outermost first.
 	including []*kustomization
-	layers    int
+	// folders holds those of all its kustomizations, each as often as it is included.
+	folders []string
 
 	resources []*manifest.Document
 	changes   []change
@@ -42,8 +43,10 @@ type plan struct {
 	transforms bool
 	// isPartial says that something was left out, so that Kustomize may fail for that reason alone.
 	isPartial bool
-	problems  []Problem
-	doubts    []Doubt
+	// lacksData says that a Secret or ConfigMap is without its data, and usesData that the build may need some.
+	lacksData, usesData bool
+	problems            []Problem
+	doubts              []Doubt
 
 	isBuilt bool
 	built   []*manifest.Document
@@ -84,8 +87,9 @@ func folderOf(layer int) string { return fmt.Sprintf("syncd-layer-%d-", layer) }
 
 // copyKustomization returns the folder of the copy.
 func (p *plan) copyKustomization(k *kustomization) string {
-	l := layer{plan: p, kustomization: k, copy: folderOf(p.layers)}
-	p.layers++
+	l := layer{plan: p, kustomization: k, copy: folderOf(len(p.folders))}
+	k.isPlanned = true
+	p.folders = append(p.folders, k.folder)
 	p.names = append(p.names, l.copy, k.file)
 	p.including = append(p.including, k)
 	if k.unreadable != nil {
@@ -93,6 +97,8 @@ func (p *plan) copyKustomization(k *kustomization) string {
 		p.problems = append(p.problems, *k.unreadable)
 		p.doubt(k.file + " changes it")
 	}
+	l.checkFields()
+	p.usesData = p.usesData || len(k.spec.Vars) > 0
 
 	// The order is Kustomize's, so that a later piece has a higher mark.
 	out := spec{settings: k.spec.settings}
@@ -172,7 +178,7 @@ func (l layer) include(field string, k *kustomization) (path []string) {
 	switch {
 	case slices.Contains(l.including, k):
 		l.report(Refused, field, "this kustomization includes itself")
-	case l.layers >= maxLayers:
+	case len(l.folders) >= maxLayers:
 		l.report(Unreadable, field, fmt.Sprintf("this is not judged: the build has more than %d kustomizations", maxLayers))
 	default:
 		return []string{"../" + l.copyKustomization(k)}
@@ -193,6 +199,9 @@ func entryOf(list string, i int) string { return fmt.Sprintf("%s[%d]", list, i) 
 func (l layer) copyResources(list string, entries []string) (paths []string) {
 	for i, entry := range entries {
 		if k := l.kustomizationAt(entry); k != nil {
+			if k.spec.Kind == kindComponent {
+				l.report(Refused, entryOf(list, i), "Kustomize takes a Component only under components; move it there")
+			}
 			paths = append(paths, l.include(entryOf(list, i), k)...)
 		} else if documents, _ := l.load(entryOf(list, i), entry); len(documents) > 0 {
 			paths = append(paths, l.copyDocuments(documents))
@@ -246,6 +255,9 @@ func (l layer) copyComponents() (paths []string) {
 	for i, entry := range l.spec.Components {
 		field := entryOf("components", i)
 		if k := l.kustomizationAt(entry); k != nil {
+			if k.spec.Kind != kindComponent && k.document != nil && k.unreadable == nil {
+				l.report(Refused, field, "Kustomize takes only a Component here; set that kind in it, or move it to resources")
+			}
 			paths = append(paths, l.include(field, k)...)
 			continue
 		}

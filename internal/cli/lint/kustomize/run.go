@@ -56,7 +56,7 @@ func (p *plan) build(ctx context.Context) error {
 
 func (p *plan) refuse(cause string) {
 	problem := Problem{Trouble: Refused, File: p.root.file, Line: 1, Message: "Kustomize cannot build this: " + cause}
-	if p.isPartial {
+	if p.isPartial || (p.lacksData && p.usesData) {
 		problem.Trouble = LeftOut
 		problem.Message = "its files are judged as written, since Kustomize cannot build it from what is at hand: " + cause
 	}
@@ -123,7 +123,11 @@ var (
 	preamble = regex.Lazy(`(?s)^.*(?:recursed accumulation of path|recursed merging from path) '([^']*)': `)
 	copyPath = regex.Lazy(`[^\s'"]*(syncd-(?:layer|file)-\d+-)`)
 	// quotation is where a message begins to repeat an object or a patch, whose values may be secret.
-	quotation = regex.Lazy("(?s)[{`\n].*")
+	// The brace of a ${VAR} begins none.
+	quotation = regex.Lazy("(?s)(?:([^$]){|^{|[`\n]).*")
+	fieldPath = regex.Lazy("fieldPath `([^`]*)`")
+	// firstTry is the cause for a file, after which Kustomize says that the file is no folder either.
+	firstTry = regex.Lazy(`accumulating resources: accumulation err='(.*)': must build at directory: .*`)
 )
 
 // errorIn finds the error among the warnings. Some builds of kubectl write it as a line of a log.
@@ -144,7 +148,9 @@ func errorIn(stderr string) string {
 // explain puts Kustomize's message in terms of the user's files.
 func (p *plan) explain(message string) string {
 	message = preamble().ReplaceAllString(message, "$1: ")
-	message = quotation().ReplaceAllString(message, "")
+	message = firstTry().ReplaceAllString(message, "$1")
+	message = fieldPath().ReplaceAllString(message, `fieldPath "$1"`)
+	message = quotation().ReplaceAllString(message, "$1")
 	message = copyPath().ReplaceAllString(message, "$1")
 	return fmt.Sprintf("%.500s", strings.NewReplacer(p.names...).Replace(message))
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"syncd/internal/cli/manifest"
 	"syncd/internal/regex"
@@ -22,6 +23,10 @@ type kustomization struct {
 	document     *manifest.Document
 	spec         spec
 	unreadable   *Problem
+	// isTemplate says that it is unreadable because it is yet to be rendered.
+	isTemplate bool
+	// isPlanned says that it is a part of some plan.
+	isPlanned bool
 }
 
 // content is what a file holds.
@@ -48,7 +53,7 @@ func newTree(set *manifest.Set) *tree {
 	}
 	contentOf := func(name string) *content {
 		if _, known := t.realPaths[name]; !known {
-			t.realPaths[name], _ = realPath(name) // it has just been read
+			t.realPaths[name], _ = manifest.RealPath(name) // it has just been read
 		}
 		path := t.realPaths[name]
 		if t.contents[path] == nil {
@@ -67,38 +72,34 @@ func newTree(set *manifest.Set) *tree {
 	return t
 }
 
-func realPath(path string) (string, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(path)
-}
-
-// roots gives the kustomizations of the set that no other one includes, in the order of their names.
-func (t *tree) roots() (roots []*kustomization) {
-	var names []string
-	for name := range t.realPaths {
-		if slices.Contains(fileNames, filepath.Base(name)) {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
+// all gives the kustomizations of the set in the order of their names. The roots are those that none includes.
+func (t *tree) all() (roots, others []*kustomization) {
+	var found []*kustomization
 	included := map[*kustomization]bool{}
-	for _, name := range names {
-		folder, _ := realPath(filepath.Dir(name)) // a file in it has just been read
-		k := t.kustomizationIn(location{filepath.Dir(name), folder})
-		if k == nil || slices.Contains(roots, k) {
+	for _, name := range slices.Sorted(slices.Values(t.set.Files)) {
+		if !slices.Contains(fileNames, filepath.Base(name)) {
 			continue
 		}
-		roots = append(roots, k)
+		folder, _ := manifest.RealPath(filepath.Dir(name)) // a file in it has just been read
+		k := t.kustomizationIn(location{filepath.Dir(name), folder})
+		if k == nil || slices.Contains(found, k) {
+			continue
+		}
+		found = append(found, k)
 		for _, entry := range slices.Concat(k.spec.Resources, k.spec.Bases, k.spec.Components) {
-			if at, err := k.resolve(entry); err == nil && at.path != k.folder {
+			if at, err := k.resolve(entry); err == nil {
 				included[t.kustomizationIn(at)] = true
 			}
 		}
 	}
-	return slices.DeleteFunc(roots, func(k *kustomization) bool { return included[k] })
+	for _, k := range found {
+		if included[k] {
+			others = append(others, k)
+		} else {
+			roots = append(roots, k)
+		}
+	}
+	return roots, others
 }
 
 // location is a file or folder, by its name in messages and by its real path.
@@ -137,7 +138,7 @@ func (t *tree) kustomizationIn(folder location) *kustomization {
 		k := &kustomization{file: filepath.Join(folder.name, name), folder: folder.path}
 		c, err := t.read(location{k.file, path})
 		// Flux has a kind of the same name, whose files are often called the same.
-		if err == nil && len(c.documents) > 0 && c.documents[0].Group() == fluxGroup {
+		if err == nil && slices.ContainsFunc(c.documents, isOfFlux) {
 			continue
 		}
 		t.markNamed(path)
@@ -157,6 +158,7 @@ func (k *kustomization) parse(c *content, err error) {
 	case err != nil:
 		refuse(1, causeOf(err))
 	case len(c.errors) > 0:
+		k.isTemplate = c.errors[0].Templated
 		refuse(c.errors[0].Line, c.errors[0].Message)
 	case len(c.documents) > 0:
 		k.document = c.documents[0]
@@ -202,4 +204,18 @@ func (t *tree) read(at location) (*content, error) {
 func (t *tree) markNamed(path string) {
 	t.named[path] = true
 	t.namedFolders[filepath.Dir(path)] = true
+}
+
+// folderOf gives the real folder of a document's file, or "" for standard input.
+func (t *tree) folderOf(document *manifest.Document) string {
+	if path := t.realPaths[document.File]; path != "" {
+		return filepath.Dir(path)
+	}
+	return ""
+}
+
+// isWithin reports whether a folder is the given parent, or lies below it.
+func isWithin(folder, parent string) bool {
+	rest, ok := strings.CutPrefix(folder, parent)
+	return ok && (rest == "" || rest[0] == filepath.Separator)
 }
