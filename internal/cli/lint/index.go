@@ -72,7 +72,7 @@ func (x *index) addOther(source kustomize.Object) *object {
 		if newObject(source).doubtOf("metadata.labels") == "" {
 			x.addNamespace(source.Document)
 		}
-	case isCore(source.Document, kube.KindServiceAccount):
+	case isCore(source.Document, kube.KindServiceAccount) && source.Name != "":
 		account := newObject(source)
 		x.accounts = append(x.accounts, account)
 		return account

@@ -154,6 +154,8 @@ func (f *file) readError(source *source, err error) *ReadError {
 // looksOurs reports whether a text that does not parse is meant as an object of syncd's kinds. One that
 // only refers to such an object, as a Role or a chart's values do, is not.
 func looksOurs(text []byte) bool {
+	// To YAML a carriage return ends a line too, and to the patterns it does not.
+	text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	for _, kind := range topLevelKind().FindAllSubmatch(text, -1) {
 		if ourKind().Match(kind[1]) {
 			return true
