@@ -75,7 +75,8 @@ func (f *Files) add(document *manifest.Document) error {
 		f.ClusterExternalSecrets = append(f.ClusterExternalSecrets, ces)
 		_, err = kube.DecodeSpec(admitted.Spec, &ces.Spec)
 	default:
-		f.Stores[store.IDOf(api.StoreRef{Kind: document.Kind, Name: document.Name}, namespace)] = &store.Object{Spec: admitted.Spec, Annotations: admitted.Meta.Annotations}
+		id := store.IDOf(api.StoreRef{Kind: document.Kind, Name: document.Name}, namespace)
+		f.Stores[id] = &store.Object{Spec: admitted.Spec, Annotations: admitted.Meta.Annotations}
 	}
 	return err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -19,14 +18,12 @@ const fieldManager = "syncd-cli"
 type Object struct {
 	Kind string
 	*kube.Object
-	// Named says that the user has named this very object, which a flag has not merely swept up.
+	// Named says that the user gave the name of this object, and did not select it with -l, --all or -A.
 	Named bool
 }
 
-func (o Object) String() string { return subject(o.Kind, o.Namespace, o.Name) }
-
-func subject(kind, namespace, name string) string {
-	return kind + " " + strings.TrimPrefix(namespace+"/"+name, "/")
+func (o Object) String() string {
+	return kube.Ref{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}.String()
 }
 
 // SyncStatus reads the part of the status that ExternalSecrets and PushSecrets have in common.

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"syncd/internal/kube"
 )
 
 const (
@@ -22,8 +24,8 @@ const (
 	Skipped  = "skipped"
 )
 
-// NoDaemon ends the message about a request that nothing has answered.
-const NoDaemon = "is a daemon running that serves it?"
+// NoDaemon ends the message about a request or an edit that nothing has answered.
+const NoDaemon = "is a daemon running that serves its namespace, labels and controller class?"
 
 // Outcome is what a command has done to one object.
 type Outcome struct {
@@ -34,7 +36,7 @@ type Outcome struct {
 	Message   string `json:"message,omitempty"`
 }
 
-// Outcome starts one for this object.
+// Outcome returns the outcome of a command for this object.
 func (o Object) Outcome(result, message string) Outcome {
 	return Outcome{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, Result: result, Message: message}
 }
@@ -52,7 +54,8 @@ func (p *Printer) Outcomes(format, prefix string, outcomes []Outcome) error {
 		return Findings(outcomes)
 	}
 	for _, outcome := range outcomes {
-		line := subject(outcome.Kind, outcome.Namespace, outcome.Name) + ": " + prefix + outcome.Result
+		subject := kube.Ref{Kind: outcome.Kind, Namespace: outcome.Namespace, Name: outcome.Name}
+		line := subject.String() + ": " + prefix + outcome.Result
 		if outcome.Message != "" {
 			line += ": " + Line(outcome.Message)
 		}
@@ -85,17 +88,20 @@ func Map[Item, Result any](items []Item, do func(Item) Result) []Result {
 }
 
 // Poll asks until the answer is yes or an error, or the deadline has passed. It asks at least once, so
-// that many objects can share a deadline, and a question that takes long is asked less often.
+// that many objects can share a deadline.
 func Poll(ctx context.Context, deadline time.Time, ask func() (bool, error)) (bool, error) {
 	for {
 		asked := time.Now()
-		if yes, err := ask(); yes || err != nil || asked.After(deadline) {
+		yes, err := ask()
+		if yes || err != nil || asked.After(deadline) {
 			return yes, err
 		}
+		// A question that takes long is asked less often, to spare the API server.
+		pause := min(4*time.Since(asked), time.Until(deadline))
 		select {
 		case <-ctx.Done():
 			return false, ctx.Err()
-		case <-time.After(max(pollEach, 4*min(time.Since(asked), time.Until(deadline)/4))):
+		case <-time.After(max(pollEach, pause)):
 		}
 	}
 }

@@ -162,7 +162,7 @@ func (s *Selection) guess(ctx context.Context, cluster *Cluster, name string) (f
 		}
 		found = others
 	}
-	// A mistyped namespace must not turn an order for one child into one for all of them.
+	// With a mistyped namespace, the name of one child must not select its parent, and so every child.
 	if len(found) > 0 && found[0].Namespace == "" && s.Namespace != "" {
 		kind := found[0].Kind
 		return nil, fmt.Errorf("there is no %s %q in %s; for the %s of that name, write %s/%s", s.Kinds[0], name, cluster.Scope(), kind, shortNames[kind], name)

@@ -44,7 +44,8 @@ func TemplateFlags(flags *pflag.FlagSet, renderer *render.Renderer) {
 // The options come from DaemonFlags; Providers and Transports, if nil, are the daemon's.
 // Call logOut when done.
 func OpenStores(cluster store.Cluster, options store.Options) (fetcher *fetch.Fetcher, logOut func()) {
-	options.Clock, options.Observer = clock.RealClock{}, store.Unobserved{}
+	options.Clock = clock.RealClock{}
+	options.Observer = store.Unobserved{}
 	if options.Providers == nil {
 		options.Providers = allproviders.Providers()
 	}

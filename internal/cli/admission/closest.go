@@ -11,8 +11,11 @@ func Closest(text string, words []string) (closest string) {
 	if slices.Contains(words, text) {
 		return text
 	}
-	// A longer text may have two slips, a short one only one. best is the first distance that is too far.
-	best := min(max(len(text)/5, 1), 2) + 1
+	allowedSlips := 1
+	if len(text) >= 10 {
+		allowedSlips = 2
+	}
+	best := allowedSlips + 1
 	for _, word := range words {
 		if gap := len(word) - len(text); max(gap, -gap) >= best {
 			continue

@@ -47,15 +47,17 @@ var backends = map[string]backend{
 	"alicloudSecretsManager": {name: cloudAlibaba, cloud: cloudAlibaba, settings: []string{"roleArn"}, provider: (*kes).alibaba},
 }
 
-func (k *kes) chooseBackend() (ok bool) {
+func (k *kes) chooseBackend() bool {
 	spec := k.spec
 	if spec.BackendType == "secretManager" { // an old spelling
 		spec.BackendType = "secretsManager"
 	}
-	if k.backend, ok = backends[spec.BackendType]; !ok {
+	chosen, known := backends[spec.BackendType]
+	if !known {
 		k.refuse(k.field("backendType"), "must be one of %s", strings.Join(slices.Sorted(maps.Keys(backends)), ", "))
 		return false
 	}
+	k.backend = chosen
 	set := map[string]bool{
 		"region": spec.Region != "", "roleArn": spec.RoleARN != "", "projectId": spec.ProjectID != "", "keyVaultName": spec.KeyVaultName != "",
 		"vaultRole": spec.VaultRole != "", "vaultMountPoint": spec.VaultMountPoint != "", "kvVersion": spec.KVVersion != 0, "keyByName": spec.KeyByName,
@@ -115,7 +117,7 @@ func (k *kes) azure() api.Provider {
 	}
 	environment, known := azureClouds[k.AzureEnvironment]
 	if !known {
-		k.need("", "an --azure-environment of AzureCloud, AzureChinaCloud, AzureGermanCloud or AzureUSGovernment")
+		k.refuseWithout("an --azure-environment of AzureCloud, AzureChinaCloud, AzureGermanCloud or AzureUSGovernment")
 	}
 	p := &api.AzureKVProvider{VaultURL: "https://" + k.spec.KeyVaultName + "." + k.AzureDNSSuffix, EnvironmentType: environment}
 	if id := k.credential("AZURE_CLIENT_ID"); id != nil {

@@ -16,13 +16,14 @@ var versioned = []string{api.KindExternalSecret, api.KindClusterExternalSecret, 
 // convertESO edits the tree and not a typed object, so that it adds no default and drops no provider that syncd lacks.
 func convertESO(s *source) {
 	tree := treeOf(s.JSON)
-	// Other faults are carried over as they are, which loses nothing: they may be placeholders such as ${APP}.
 	admitted := admit(tree)
+	if admitted.UnknownKind {
+		problem := admitted.Refusals[0]
+		s.refuse(problem.Field, "%s; %s", problem.Message, problem.Fix)
+		return
+	}
+	// Other faults are carried over as they are, which loses nothing: they may be placeholders such as ${APP}.
 	for _, problem := range admitted.Refusals {
-		if admitted.UnknownKind {
-			s.refuse(problem.Field, "%s; %s", problem.Message, problem.Fix)
-			return
-		}
 		s.noteAt(problem.Field, "is kept, but as it stands the API server would refuse it: %s", problem.Message)
 	}
 	switch s.Kind {
@@ -43,7 +44,7 @@ func convertESO(s *source) {
 	s.objects = append(s.objects, toYAML(tree))
 }
 
-// mapAt gives the map itself, or nil.
+// mapAt gives the map at a path, or nil. It is no copy, so editing it edits the tree.
 func mapAt(tree map[string]any, path ...string) map[string]any {
 	value, _, _ := unstructured.NestedFieldNoCopy(tree, path...)
 	found, _ := value.(map[string]any)

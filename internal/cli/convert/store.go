@@ -99,9 +99,13 @@ func (k *kes) serviceAccount() *api.ServiceAccountSelector {
 // need refuses the object if KES took a setting from its environment, and no flag has given it.
 func (k *kes) need(value, flag string) string {
 	if value == "" {
-		k.refuse(k.field("backendType"), "%s needs %s", k.spec.BackendType, flag)
+		k.refuseWithout(flag)
 	}
 	return value
+}
+
+func (k *kes) refuseWithout(flag string) {
+	k.refuse(k.field("backendType"), "%s needs %s", k.spec.BackendType, flag)
 }
 
 func (k *kes) needCredentials() bool {

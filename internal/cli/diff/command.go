@@ -57,7 +57,9 @@ would refuse. Before an upgrade, run the new version's with -A.`,
 
 // isPath lets -f be left out where an argument cannot well be meant as a name.
 func isPath(arg string) bool {
-	return arg == "-" || strings.HasPrefix(arg, ".") || strings.Contains(arg, "/") || slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(arg))
+	namesFolder := strings.HasPrefix(arg, ".") || strings.Contains(arg, "/")
+	namesManifest := slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(arg))
+	return arg == "-" || namesFolder || namesManifest
 }
 
 func (o *options) run(cmd *cobra.Command, args []string) (err error) {
@@ -155,80 +157,4 @@ func (o overlay) Store(ctx context.Context, id store.ID) (*store.Object, error) 
 		return o.files.Stores[id], nil
 	}
 	return o.Cluster.Store(ctx, id)
-}
-
-func (o *options) report(out *cli.Printer, results []Result, stopped []Stopped) error {
-	counts := map[string]int{}
-	for _, result := range results {
-		counts[result.Action]++
-	}
-	changing := counts[Create] + counts[Update] + counts[Delete]
-	if o.output.Value == cli.Text {
-		for _, object := range stopped {
-			printStopped(out, object)
-		}
-		for _, result := range results {
-			printResult(out, result)
-		}
-		out.Printf("%s: %d would change, %d unchanged, %d skipped, %d failed\n",
-			cli.Count(len(results), "ExternalSecret"), changing, counts[Unchanged], counts[Skipped], counts[Failed])
-		if counts[Held] > 0 {
-			out.Printf("%d held back by a suspension, a rollback or a stage\n", counts[Held])
-		}
-		if len(stopped) > 0 {
-			out.Printf("%s would stop\n", cli.Count(len(stopped), "other object"))
-		}
-	} else if err := out.JSON(jsonReport{results, stopped}); err != nil {
-		return err
-	}
-	if changing+counts[Failed]+len(stopped) > 0 {
-		return cli.ErrFindings
-	}
-	return nil
-}
-
-type jsonReport struct {
-	Items   []Result  `json:"items"`
-	Stopped []Stopped `json:"stopped,omitempty"`
-}
-
-func printStopped(out *cli.Printer, object Stopped) {
-	name := strings.TrimPrefix(object.Namespace+"/"+object.Name, "/")
-	out.Printf("%s: stop\n", out.Paint(cli.Bold, object.Kind+" "+name))
-	out.Printf("  %s %s\n", out.Paint(cli.Red, "error:"), cli.Line(object.Error))
-	if object.Remedy != "" {
-		out.Printf("  remedy: %s\n", object.Remedy)
-	}
-}
-
-func printResult(out *cli.Printer, result Result) {
-	if result.Action == Unchanged && len(result.Notes) == 0 {
-		return
-	}
-	out.Printf("%s: %s %s\n", out.Paint(cli.Bold, result.Namespace+"/"+result.Name), result.Action, cli.Line(result.Target))
-	for _, change := range result.Changes {
-		line, colour := "~ ", cli.Yellow
-		switch change.Change {
-		case "added":
-			line, colour = "+ ", cli.Green
-		case "removed":
-			line, colour = "- ", cli.Red
-		}
-		line, separator := line+strings.TrimSuffix(change.Part+"."+change.Key, "."), ": "
-		for _, value := range []*string{change.Old, change.New} {
-			if value != nil {
-				line, separator = fmt.Sprintf("%s%s%q", line, separator, *value), " -> "
-			}
-		}
-		out.Printf("  %s\n", out.Paint(colour, cli.Line(line)))
-	}
-	if result.Error != "" {
-		out.Printf("  %s %s\n", out.Paint(cli.Red, "error:"), cli.Line(result.Error))
-	}
-	for _, remedy := range result.Remedies {
-		out.Printf("  remedy: %s\n", remedy)
-	}
-	for _, note := range result.Notes {
-		out.Printf("  note: %s\n", cli.Line(note))
-	}
 }

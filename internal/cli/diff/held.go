@@ -50,7 +50,7 @@ func (c *Comparer) holdBack(ctx context.Context, result Result, es *api.External
 
 // heldBy says what would keep a plan from being carried out, or is empty.
 func (c *Comparer) heldBy(ctx context.Context, es *api.ExternalSecret, live *target.Object, preview sync.Preview) (string, error) {
-	meta, err := c.withOrders(ctx, es)
+	meta, err := c.metadataOnceApplied(ctx, es)
 	if err != nil {
 		return "", err
 	}
@@ -69,7 +69,9 @@ func (c *Comparer) heldBy(ctx context.Context, es *api.ExternalSecret, live *tar
 		}
 		isRestored := current != nil && current.Restores == rotation.RollbackTo
 		isPinned := es.Spec.Generates() || preview.Random
-		if !isRestored || isPinned || entries.Judge(current, sourceLike(current, preview, meta), preview.Plan.Own) != history.Changed {
+		mayEnd := isRestored && !isPinned
+		ends := mayEnd && entries.Judge(current, sourceLike(current, preview, meta), preview.Plan.Own) == history.Changed
+		if !ends {
 			return fmt.Sprintf("it is rolled back to revision %d", rotation.RollbackTo), nil
 		}
 	}
@@ -77,7 +79,8 @@ func (c *Comparer) heldBy(ctx context.Context, es *api.ExternalSecret, live *tar
 	if place == nil || place.Number == 1 || len(preview.Plan.Replaced) == 0 {
 		return "", nil
 	}
-	if current != nil && current.Restores == 0 && sourceLike(current, preview, meta).Values == current.Values {
+	wasSynced := current != nil && current.Restores == 0
+	if wasSynced && sourceLike(current, preview, meta).Values == current.Values {
 		return "", nil
 	}
 	return fmt.Sprintf("it is in stage %d, which gets new values once the stages before it have run on them", place.Number), nil
@@ -88,9 +91,9 @@ func sourceLike(revision *target.Revision, preview sync.Preview, meta *metav1.Ob
 	return target.SourceOf(preview.Fetched, secret.SaltOf(revision.Values), meta.Generation)
 }
 
-// withOrders gives the metadata that an object has or, if it is from a manifest, would have once that is
-// applied: what the commands have put on the cluster's object stays there.
-func (c *Comparer) withOrders(ctx context.Context, es *api.ExternalSecret) (*metav1.ObjectMeta, error) {
+// metadataOnceApplied gives the metadata that an object has or, if it is from a manifest, would have.
+// An apply leaves the annotations of a suspension, a rollback or a stage on the cluster's object.
+func (c *Comparer) metadataOnceApplied(ctx context.Context, es *api.ExternalSecret) (*metav1.ObjectMeta, error) {
 	if c.Files == nil {
 		return &es.ObjectMeta, nil
 	}
@@ -99,10 +102,10 @@ func (c *Comparer) withOrders(ctx context.Context, es *api.ExternalSecret) (*met
 		return &es.ObjectMeta, kube.IgnoreNotFound(err)
 	}
 	meta := stored.ObjectMeta
-	orders := []string{api.AnnotationSuspend, api.AnnotationParentSuspend, api.AnnotationRollback, api.AnnotationStage}
+	surviving := []string{api.AnnotationSuspend, api.AnnotationParentSuspend, api.AnnotationRollback, api.AnnotationStage}
 	meta.Annotations = map[string]string{}
 	for key, text := range stored.Annotations {
-		if slices.Contains(orders, key) {
+		if slices.Contains(surviving, key) {
 			meta.Annotations[key] = text
 		}
 	}

@@ -87,8 +87,8 @@ func (c *Comparer) pushRefusal(ctx context.Context, ps *api.PushSecret) error {
 	if err != nil {
 		return err
 	}
-	use := storeUse{namespace: ps.Namespace}
-	use.pushesProperty = slices.ContainsFunc(ps.Spec.Data, func(data api.PushData) bool { return data.Match.RemoteRef.Property != "" })
+	hasProperty := func(data api.PushData) bool { return data.Match.RemoteRef.Property != "" }
+	use := storeUse{namespace: ps.Namespace, pushesProperty: slices.ContainsFunc(ps.Spec.Data, hasProperty)}
 	served := false
 	for _, selected := range stores {
 		use.store = selected.ID
@@ -117,7 +117,7 @@ func (c *Comparer) generators() *generators.Runner {
 	return &generators.Runner{Registry: allgenerators.Generators(), Specs: c.Cluster, Stores: c.Fetcher.Stores}
 }
 
-// findStopped goes through the objects of kinds, of which those that the cluster lacks are nil.
+// findStopped asks refusalOf about each object of the kinds. A kind that the cluster lacks is nil.
 func findStopped(ctx context.Context, kinds []*kube.Resource, namespace string, refusalOf refusalFunc) ([]Stopped, error) {
 	var all []*Stopped
 	var group errgroup.Group
@@ -160,7 +160,7 @@ func onlyRefusal(err error) error {
 	return nil
 }
 
-// generatorRefusal takes a reference that may be nil.
+// generatorRefusal says why the daemon would refuse to run a generator. A nil reference gives nil.
 func (c *Comparer) generatorRefusal(ctx context.Context, ref *api.GeneratorRef, namespace string) error {
 	if ref == nil {
 		return nil

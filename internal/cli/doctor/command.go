@@ -55,7 +55,8 @@ func (o *options) run(cmd *cobra.Command, args []string) error {
 	progress := cli.StartProgress(cmd.ErrOrStderr(), "Signing in", 0)
 	found := examine(cmd.Context(), cluster, &o.daemon, subject)
 	progress.Stop()
-	if err := cmp.Or(cmd.Context().Err(), found.print(cli.NewPrinter(cmd.OutOrStdout()), o.output.Value)); err != nil {
+	printErr := found.print(cli.NewPrinter(cmd.OutOrStdout()), o.output.Value)
+	if err := cmp.Or(cmd.Context().Err(), printErr); err != nil {
 		return err
 	}
 	if found.FailedHop != "" {

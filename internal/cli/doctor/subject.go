@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"syncd/internal/api"
 	"syncd/internal/cli"
@@ -81,21 +80,17 @@ func (s *subject) findStore(ctx context.Context, cluster *cli.Cluster, arg strin
 	return nil
 }
 
-// parseStore reads NAME or KIND/NAME, with the spellings of the kind that kubectl takes and prints.
+// parseStore reads NAME or KIND/NAME, and gives the kinds to look among, in order.
 func parseStore(arg string) (kinds []string, name string, err error) {
-	kind, name, qualified := strings.Cut(arg, "/")
-	if !qualified && arg != "" {
-		return []string{api.KindSecretStore, api.KindClusterSecretStore}, arg, nil
+	kinds = []string{api.KindSecretStore, api.KindClusterSecretStore}
+	kind, name, err := cli.ParseName(arg, kinds)
+	if err != nil || name == "" {
+		return nil, "", fmt.Errorf("%q is not NAME, secretstore/NAME or clustersecretstore/NAME; give the namespace with -n", arg)
 	}
-	if name != "" {
-		switch strings.TrimSuffix(strings.ToLower(kind), "."+api.Group) {
-		case "ss", "secretstore", "secretstores":
-			return []string{api.KindSecretStore}, name, nil
-		case "css", "clustersecretstore", "clustersecretstores":
-			return []string{api.KindClusterSecretStore}, name, nil
-		}
+	if kind != "" {
+		kinds = []string{kind}
 	}
-	return nil, "", fmt.Errorf("%q is not NAME, secretstore/NAME or clustersecretstore/NAME; give the namespace with -n", arg)
+	return kinds, name, nil
 }
 
 // userOf picks an ExternalSecret that reads from the store: one that is failing, if there is any.

@@ -35,8 +35,9 @@ func (e *examination) watch(ctx context.Context, handle *store.Handle) {
 func follow(ctx context.Context, handle *store.Handle, position string) error {
 	ctx, cancel := context.WithTimeout(ctx, followFor)
 	defer cancel()
-	if _, err := handle.Follow(ctx, position, func(string) {}); ctx.Err() == nil {
-		return err
+	_, err := handle.Follow(ctx, position, func(string) {})
+	if ctx.Err() != nil {
+		return nil
 	}
-	return nil
+	return err
 }

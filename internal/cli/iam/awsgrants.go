@@ -84,6 +84,7 @@ func (p awsPlan) grant(n need, role *awsRole) {
 	}
 }
 
+// either picks what applies to the service of the grant: Secrets Manager or Parameter Store.
 func (g awsGrant) either(forSecrets, forParameters string) string {
 	if g.service == "ssm" {
 		return forParameters
@@ -162,7 +163,9 @@ func (g awsGrant) read(names []name) {
 		g.role.policy.allow("*", "secretsmanager:BatchGetSecretValue")
 	}
 	for _, n := range names {
-		if text, ok := strings.CutPrefix(n.text, "/aws/reference/secretsmanager/"); ok && g.service == "ssm" && !n.open {
+		// Parameter Store reads such a name from Secrets Manager, with the caller's rights.
+		text, isReference := strings.CutPrefix(n.text, "/aws/reference/secretsmanager/")
+		if isReference && g.service == "ssm" && !n.open {
 			behind := g
 			behind.service = "secretsmanager"
 			behind.allow([]name{{text: selector().ReplaceAllString(text, "")}}, "GetSecretValue")
@@ -245,8 +248,9 @@ func (g awsGrant) push(names []name) {
 	} else if settings.namesCustomerKey() && len(keys) == 0 {
 		g.gapf("%s: a policy cannot name the KMS key %q; pass its ARN as --kms-key", g.origin, settings.KMSKeyID)
 	}
-	g.useKeys(keys, "kms:Decrypt", "kms:GenerateDataKey", g.either("kms:Decrypt", "kms:Encrypt"))
+	g.useKeys(keys, "kms:Decrypt", "kms:GenerateDataKey")
 	if g.service == "ssm" {
+		g.useKeys(keys, "kms:Encrypt")
 		g.pushParameters(names, settings)
 	} else {
 		g.pushSecrets(names, settings)

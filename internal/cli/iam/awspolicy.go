@@ -52,7 +52,9 @@ func (p policy) add(s statement, actions ...string) {
 	if p[key] == nil {
 		p[key] = &s
 	}
-	p[key].Action = slices.Compact(slices.Sorted(slices.Values(append(p[key].Action, actions...))))
+	all := slices.Concat(p[key].Action, actions)
+	slices.Sort(all)
+	p[key].Action = slices.Compact(all)
 }
 
 func (p policy) allow(resource string, actions ...string) {

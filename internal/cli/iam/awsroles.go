@@ -24,7 +24,8 @@ type awsOptions struct {
 	Region string
 	// Issuers are the OIDC issuers of the clusters.
 	Issuers []string
-	// DaemonRole is the ARN of the daemon's own role, and PodIdentity says that it is not had through IRSA.
+	// DaemonRole is the ARN of the daemon's own role. It gets that through EKS Pod Identity if
+	// PodIdentity is set, and otherwise through IRSA.
 	DaemonRole  string
 	PodIdentity bool
 	// KeyOwner is the ARN of the user whose access keys the stores hold.
@@ -173,7 +174,8 @@ func (p awsPlan) first(n need) *awsRole {
 
 // roleOf gives a ServiceAccount's role, which trusts it.
 func (p awsPlan) roleOf(n need, account kube.Key) *awsRole {
-	who := serviceAccount{account.Namespace, account.Name, cmp.Or(p.annotation(account, awsauth.AudienceAnnotation), awsauth.DefaultAudience)}
+	audience := cmp.Or(p.annotation(account, awsauth.AudienceAnnotation), awsauth.DefaultAudience)
+	who := serviceAccount{Namespace: account.Namespace, Name: account.Name, Audience: audience}
 	id := account.Namespace + "." + account.Name
 	arn, invented := p.arnOf(n, account, id)
 	role := p.role(n, roleARN(), arn, id)
@@ -186,9 +188,12 @@ func (p awsPlan) roleOf(n need, account kube.Key) *awsRole {
 	}
 	if p.PodIdentity && n.aws.Auth.JWT == nil {
 		role.PodIdentity = true
-		role.trust.add(statement{Principal: map[string]string{"Service": "pods.eks.amazonaws.com"}, Condition: equals(map[string]string{
-			"aws:RequestTag/kubernetes-namespace": who.Namespace, "aws:RequestTag/kubernetes-service-account": who.Name,
-		})}, "sts:AssumeRole", "sts:TagSession")
+		principal := map[string]string{"Service": "pods.eks.amazonaws.com"}
+		tags := map[string]string{
+			"aws:RequestTag/kubernetes-namespace":       who.Namespace,
+			"aws:RequestTag/kubernetes-service-account": who.Name,
+		}
+		role.trust.add(statement{Principal: principal, Condition: equals(tags)}, "sts:AssumeRole", "sts:TagSession")
 		return role
 	}
 	issuers := p.Issuers
@@ -198,9 +203,12 @@ func (p awsPlan) roleOf(n need, account kube.Key) *awsRole {
 	home, _, _ := strings.Cut(role.ARN, ":role/")
 	for _, url := range issuers {
 		issuer := strings.TrimSuffix(strings.TrimPrefix(url, "https://"), "/")
-		role.trust.add(statement{Principal: map[string]string{"Federated": home + ":oidc-provider/" + issuer}, Condition: equals(map[string]string{
-			issuer + ":sub": "system:serviceaccount:" + who.Namespace + ":" + who.Name, issuer + ":aud": who.Audience,
-		})}, "sts:AssumeRoleWithWebIdentity")
+		principal := map[string]string{"Federated": home + ":oidc-provider/" + issuer}
+		claims := map[string]string{
+			issuer + ":sub": "system:serviceaccount:" + who.Namespace + ":" + who.Name,
+			issuer + ":aud": who.Audience,
+		}
+		role.trust.add(statement{Principal: principal, Condition: equals(claims)}, "sts:AssumeRoleWithWebIdentity")
 	}
 	return role
 }
@@ -249,7 +257,9 @@ func (p awsPlan) assume(n need, caller *awsRole, arn, externalID string, tags []
 	if role == nil {
 		return nil
 	}
-	if caller.order < role.order && len(caller.trust) > 0 && !slices.Contains(role.After, caller.ID) {
+	// Only an earlier role is waited for, so that roles which assume each other form no cycle.
+	isEarlierRole := caller.order < role.order && len(caller.trust) > 0
+	if isEarlierRole && !slices.Contains(role.After, caller.ID) {
 		role.After = append(role.After, caller.ID)
 	}
 	pinned := map[string]string{}

@@ -68,32 +68,37 @@ granted, and what the cloud would refuse, is listed on standard error and makes 
 }
 
 func (o *command) checkFlags() error {
-	check := func(flag, value string, form *regexp.Regexp, want string) error {
-		if value == "" || form.MatchString(value) {
-			return nil
+	var failures []error
+	required := func(flag, value string, form *regexp.Regexp, want string) {
+		if !form.MatchString(value) {
+			failures = append(failures, fmt.Errorf("%s: %q is not %s", flag, value, want))
 		}
-		return fmt.Errorf("%s: %q is not %s", flag, value, want)
 	}
-	err := errors.Join(
-		check("--namespace", cmp.Or(o.Namespace, " "), regexp.MustCompile(`^[a-z0-9-]+$`), "a namespace"),
-		check("--daemon-service-account", cmp.Or(o.daemon, " "), regexp.MustCompile(`^[a-z0-9-]+/[a-z0-9.-]+$`), "NAMESPACE/NAME"),
-		check("--account", o.Account, regexp.MustCompile(`^\d{12}$`), "twelve digits"),
-		check("--region", o.Region, regionName(), "the name of a region"),
-		check("--crossplane-namespace", o.crossplaneNamespace, regexp.MustCompile(`^[a-z0-9-]+$`), "a namespace"),
-		check("--daemon-role", o.DaemonRole, roleARN(), "the ARN of a role"),
-		check("--key-owner", o.KeyOwner, userARN(), "the ARN of a user"),
-		check("--member", o.Member, regexp.MustCompile(`^(serviceAccount|principal|principalSet):[^\s<>]+$`), "a serviceAccount:, principal: or principalSet:"),
-	)
+	optional := func(flag, value string, form *regexp.Regexp, want string) {
+		if value != "" {
+			required(flag, value, form, want)
+		}
+	}
+
+	namespace := regexp.MustCompile(`^[a-z0-9-]+$`)
+	required("--namespace", o.Namespace, namespace, "a namespace")
+	required("--daemon-service-account", o.daemon, regexp.MustCompile(`^[a-z0-9-]+/[a-z0-9.-]+$`), "NAMESPACE/NAME")
+	optional("--account", o.Account, regexp.MustCompile(`^\d{12}$`), "twelve digits")
+	optional("--region", o.Region, regionName(), "the name of a region")
+	optional("--crossplane-namespace", o.crossplaneNamespace, namespace, "a namespace")
+	optional("--daemon-role", o.DaemonRole, roleARN(), "the ARN of a role")
+	optional("--key-owner", o.KeyOwner, userARN(), "the ARN of a user")
+	optional("--member", o.Member, regexp.MustCompile(`^(serviceAccount|principal|principalSet):[^\s<>]+$`), "a serviceAccount:, principal: or principalSet:")
 	for _, key := range o.KMSKeys {
-		err = errors.Join(err, check("--kms-key", cmp.Or(key, " "), keyARN(), "the ARN of a key"))
+		required("--kms-key", key, keyARN(), "the ARN of a key")
 	}
 	for _, issuer := range o.Issuers {
-		err = errors.Join(err, check("--oidc-issuer", cmp.Or(issuer, " "), regexp.MustCompile(`^(https://)?[\w.-]+(/[\w./-]*)?$`), "an https URL"))
+		required("--oidc-issuer", issuer, regexp.MustCompile(`^(https://)?[\w.-]+(/[\w./-]*)?$`), "an https URL")
 	}
 	for _, prefix := range o.Prefixes {
-		err = errors.Join(err, check("--grant-prefix", cmp.Or(prefix, " "), regexp.MustCompile(`^/?[\w+=.@!-][\w/+=.@!-]*$`), "the start of a name, without a wildcard"))
+		required("--grant-prefix", prefix, regexp.MustCompile(`^/?[\w+=.@!-][\w/+=.@!-]*$`), "the start of a name, without a wildcard")
 	}
-	return err
+	return errors.Join(failures...)
 }
 
 func (o *command) run(cmd *cobra.Command, paths []string) error {

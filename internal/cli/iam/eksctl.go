@@ -37,6 +37,7 @@ func (o *command) writeEksctl(out *cli.Printer, m *inventory) error {
 	if len(m.Issuers) > 1 {
 		m.gapf("eksctl makes roles that trust only its own cluster; for several issuers use another format")
 	}
+	// The trust policies are not printed, so a missing --oidc-issuer must not be reported.
 	m.Issuers = []string{"unused"}
 	var config eksctlIAM
 	for _, role := range m.awsRoles(inlineOnly) {

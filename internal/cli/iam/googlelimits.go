@@ -19,7 +19,7 @@ type secretName struct {
 	name
 }
 
-// tests gives the comparisons of which one holds for whatever a binding's role does to these secrets.
+// tests gives the CEL comparisons that, joined by ||, match these secrets and their versions.
 func (s secretName) tests(on binding) []string {
 	resource := "projects/" + numberOf(on.Project)
 	if s.location != "" {

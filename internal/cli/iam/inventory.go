@@ -103,16 +103,13 @@ func readInventory(documents []*manifest.Document, options options) (_ *inventor
 	return m, nil
 }
 
-// notef adds to Notes.
 func (m *inventory) notef(format string, args ...any) { m.Notes[fmt.Sprintf(format, args...)] = true }
 
-// gapf adds to Gaps.
 func (m *inventory) gapf(format string, args ...any) { m.Gaps[fmt.Sprintf(format, args...)] = true }
 
-// faultf adds to Faults.
 func (m *inventory) faultf(format string, args ...any) { m.Faults[fmt.Sprintf(format, args...)] = true }
 
-// given returns a setting or, with a fault, a placeholder.
+// given returns the value of a flag. If that is empty, it records a fault and returns the placeholder.
 func (m *inventory) given(value, placeholder, flag string) string {
 	if value == "" {
 		m.faultf("replace %s in the output, or pass %s", placeholder, flag)

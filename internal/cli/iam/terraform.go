@@ -1,7 +1,6 @@
 package iam
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -83,34 +82,6 @@ func noteAssociation(m *inventory, role *awsRole) {
 	if role.PodIdentity {
 		m.notef("create an EKS Pod Identity association of ServiceAccount %s with %s", m.Daemon, role.ARN)
 	}
-}
-
-// nameOf names a binding after its content, so that adding one renames no other.
-func nameOf(b binding) string {
-	return fmt.Sprintf("syncd_%.6x", sha256.Sum256(fmt.Appendf(nil, "%q", b)))
-}
-
-// customRole is one of customRoles in one project.
-type customRole struct{ project, id string }
-
-// prerequisites gives the projects whose number the bindings need, and the custom roles.
-func prerequisites(bindings []binding) (projects []string, roles []customRole) {
-	for _, b := range bindings {
-		for _, match := range projectNumber().FindAllStringSubmatch(b.Member+b.Condition, -1) {
-			projects = append(projects, match[1])
-		}
-		if role := (customRole{b.Project, b.Role}); customRoles[b.Role] != nil && !slices.Contains(roles, role) {
-			roles = append(roles, role)
-		}
-	}
-	return slices.Compact(slices.Sorted(slices.Values(projects))), roles
-}
-
-// withNumbers puts an expression in the place of each project's number.
-func withNumbers(quoted string, expression func(project string) string) string {
-	return projectNumber().ReplaceAllStringFunc(quoted, func(match string) string {
-		return expression(projectNumber().FindStringSubmatch(match)[1])
-	})
 }
 
 func writeGoogleTerraform(out *cli.Printer, bindings []binding) {

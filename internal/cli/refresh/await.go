@@ -15,7 +15,8 @@ func (o *options) await(ctx context.Context, r request, before cli.Object, deadl
 	done, err := cli.Poll(ctx, deadline, func() (bool, error) {
 		current, err := o.cluster.Reread(ctx, before)
 		// A child gets the annotation a moment after its parent. A later request does as well as this one.
-		hasRequest := current.Annotations[r.annotation] == r.text || current.Annotations[r.annotation] != before.Annotations[r.annotation]
+		text := current.Annotations[r.annotation]
+		hasRequest := text == r.text || text != before.Annotations[r.annotation]
 		if err == nil && hasRequest {
 			result, message = judge(before, current)
 		}
@@ -43,8 +44,10 @@ func holdsBack(ready api.Condition) bool {
 
 // judge gives no result while the status may still be that of an earlier sync.
 func judge(before, current cli.Object) (result, message string) {
-	earlier, status := before.SyncStatus(), current.SyncStatus()
-	was, now := earlier.Conditions.Ready(), status.Conditions.Ready()
+	earlier := before.SyncStatus()
+	status := current.SyncStatus()
+	was := earlier.Conditions.Ready()
+	now := status.Conditions.Ready()
 	if holdsBack(now) {
 		if now.Reason == was.Reason {
 			return "", ""

@@ -55,7 +55,8 @@ func checkObeys(object cli.Object) error {
 
 // checkValues fails if the request would replace values that cannot be made again.
 func (o *options) checkValues(ctx context.Context, object cli.Object) error {
-	// An object that was never synced may still have values, as after a restore. Only its name vouches for it.
+	// An object that was never synced may still have values, as after a restore. So it counts as new
+	// only if the user has named it.
 	isNew := object.Named && object.SyncStatus().SyncedResourceVersion == ""
 	if o.rotate || isNew {
 		return nil
@@ -71,10 +72,10 @@ func (o *options) checkValues(ctx context.Context, object cli.Object) error {
 	if template.Traits.Random {
 		return errors.New("its template would give new random values, and the present ones would be lost; add --rotate to go ahead")
 	}
-	// A source that does not exist fails the sync, which is for the daemon to say. But the annotation
-	// stays, and the source may draw random values when it is back.
-	isDaemonsToSay := object.Named && providers.Is(template.Err, providers.Invalid)
-	if template.Err != nil && !isDaemonsToSay {
+	// A template source that is missing now may draw random values when it is back, and the annotation
+	// is still there then. Only for an object that the user has named is it left to the daemon to report.
+	leftToDaemon := object.Named && providers.Is(template.Err, providers.Invalid)
+	if template.Err != nil && !leftToDaemon {
 		return fmt.Errorf("its template may give new random values, and cannot be read (%w); add --rotate to go ahead", template.Err)
 	}
 	return nil

@@ -89,7 +89,8 @@ func (o *options) run(cmd *cobra.Command, names []string) error {
 
 	progress := cli.StartProgress(cmd.ErrOrStderr(), "Waiting for the daemon", 0)
 	deadline := time.Now().Add(o.timeout)
-	outcomes := slices.Concat(cli.Map(requests, func(r request) []cli.Outcome { return o.outcomesOf(ctx, r, deadline) })...)
+	byRequest := cli.Map(requests, func(r request) []cli.Outcome { return o.outcomesOf(ctx, r, deadline) })
+	outcomes := slices.Concat(byRequest...)
 	progress.Stop()
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -104,7 +105,8 @@ func (o *options) run(cmd *cobra.Command, names []string) error {
 
 func (o *options) choose(ctx context.Context, names []string) (objects []cli.Object, err error) {
 	o.selection.All = o.selection.All || o.key != ""
-	if o.cluster, objects, err = o.selection.Choose(ctx, names); err != nil || o.key == "" {
+	o.cluster, objects, err = o.selection.Choose(ctx, names)
+	if err != nil || o.key == "" {
 		return objects, err
 	}
 	finder := remotekey.NewFinder(o.cluster, o.key)
@@ -127,7 +129,7 @@ func (o *options) choose(ctx context.Context, names []string) (objects []cli.Obj
 	return users, nil
 }
 
-// plan refuses a parent if it would refuse any child for the values' sake, since all of them get the annotation.
+// plan refuses a parent if any child would lose generated or random values, since all of them get the annotation.
 func (o *options) plan(ctx context.Context, object cli.Object) request {
 	r := request{object: object, syncers: []cli.Object{object}, refusal: checkActive(object)}
 	switch {

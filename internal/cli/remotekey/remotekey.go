@@ -31,7 +31,10 @@ func (u Use) String() string {
 	if !u.May {
 		return u.How
 	}
-	return "may " + strings.TrimSuffix(strings.Replace(u.How, "shes", "sh", 1), "s")
+	if u.How == "pushes" {
+		return "may push"
+	}
+	return "may " + strings.TrimSuffix(u.How, "s")
 }
 
 // note keeps the surest use.

@@ -104,6 +104,7 @@ func (s *spelling) pinsVersion(ref *api.RemoteRef) bool {
 	if s.definition == nil || s.definition.Provider.Canonical == nil {
 		return true
 	}
-	canonical, spec := s.definition.Provider.Canonical, &s.definition.Spec.Provider
+	canonical := s.definition.Provider.Canonical
+	spec := &s.definition.Spec.Provider
 	return canonical(spec, read) != canonical(spec, providers.Ref{Key: ref.Key})
 }

@@ -71,9 +71,13 @@ func (o *options) run(cmd *cobra.Command, paths []string) error {
 	all := o.files.ExternalSecrets
 	for _, ces := range o.files.ClusterExternalSecrets {
 		child := &ces.Spec.ExternalSecretMetadata
-		all = append(all, &api.ExternalSecret{Spec: ces.Spec.ExternalSecretSpec, ObjectMeta: metav1.ObjectMeta{
-			Namespace: o.namespace, Name: cmp.Or(ces.Spec.ExternalSecretName, ces.Name), Labels: child.Labels, Annotations: child.Annotations,
-		}})
+		meta := metav1.ObjectMeta{
+			Namespace:   o.namespace,
+			Name:        cmp.Or(ces.Spec.ExternalSecretName, ces.Name),
+			Labels:      child.Labels,
+			Annotations: child.Annotations,
+		}
+		all = append(all, &api.ExternalSecret{ObjectMeta: meta, Spec: ces.Spec.ExternalSecretSpec})
 	}
 	if len(all) == 0 {
 		return errors.New("the manifests hold no ExternalSecret")

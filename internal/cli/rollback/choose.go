@@ -41,7 +41,7 @@ func (p past) revisionFor(wanted int) (int, error) {
 
 // newestValues is the fingerprint that a parent's children got last. The first stage decides, since an edit
 // of the spec can give a later one a new revision of old values. A child that is rolled back has the
-// fingerprint of what it rejects, so a second rollback does not turn on the stages that never got those.
+// fingerprint of what it rejects, so a second rollback leaves alone the stages that never got those values.
 func newestValues(children []past) string {
 	var newest *past
 	for i, child := range children {

@@ -22,7 +22,8 @@ type listing struct {
 	Error     string     `json:"error,omitempty"`
 }
 
-// revision takes the stored fields one by one, so that no fingerprint can come with them.
+// revision is what is printed of a target.Revision. It does not embed that, so that the fingerprint
+// of the values cannot reach the output.
 type revision struct {
 	Number     int       `json:"number"`
 	At         time.Time `json:"at,omitzero"`
@@ -54,12 +55,13 @@ func (o *options) history(cmd *cobra.Command, names []string) error {
 	if err != nil {
 		return err
 	}
-	listings := slices.Concat(cli.Map(objects, func(object cli.Object) (listings []listing) {
+	byObject := cli.Map(objects, func(object cli.Object) (listings []listing) {
 		for _, p := range readPasts(cmd.Context(), cluster, object) {
 			listings = append(listings, p.listing())
 		}
 		return listings
-	})...)
+	})
+	listings := slices.Concat(byObject...)
 
 	out := cli.NewPrinter(cmd.OutOrStdout())
 	if o.output.Value == cli.Text {

@@ -73,7 +73,8 @@ func (o *options) rollBack(cmd *cobra.Command, names []string) (err error) {
 	}
 
 	// All are planned before any is asked for, so that one which is selected twice does not go back twice.
-	requests := slices.Concat(cli.Map(objects, func(object cli.Object) []request { return o.plan(ctx, object) })...)
+	byObject := cli.Map(objects, func(object cli.Object) []request { return o.plan(ctx, object) })
+	requests := slices.Concat(byObject...)
 	if isOne && requests[0].outcome.Amiss() {
 		return fmt.Errorf("%s is not rolled back: %s", objects[0], requests[0].outcome.Message)
 	}

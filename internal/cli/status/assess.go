@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"syncd/internal/api"
+	"syncd/internal/cli"
 	"syncd/internal/kube"
 	"syncd/internal/reconcile"
 	"syncd/internal/sync/policy"
@@ -23,8 +24,6 @@ const (
 	stale   = "Stale"
 	pending = "Pending"
 )
-
-const noDaemon = "is a daemon running that serves its namespace, labels and controller class?"
 
 // item is the state of one object.
 type item struct {
@@ -62,7 +61,7 @@ func assess(kind string, object *kube.Object, now time.Time) item {
 	case condition.Status == "":
 		it.State = pending
 		it.Since = object.CreationTimestamp.Time
-		it.Why = "it has no status yet; " + noDaemon
+		it.Why = "it has no status yet; " + cli.NoDaemon
 	case condition.Status == metav1.ConditionUnknown:
 		it.State = pending
 		it.Why = condition.Message
@@ -75,13 +74,13 @@ func assess(kind string, object *kube.Object, now time.Time) item {
 	case reconcile.IsStale(condition.ObservedGeneration, object.Generation):
 		it.State = pending
 		it.Since = time.Time{}
-		it.Why = "its last edit has not been looked at; " + noDaemon
+		it.Why = "its last edit has not been looked at; " + cli.NoDaemon
 	case !due.IsZero() && now.After(due.Add(grace)):
 		it.State = stale
 		it.Since = due
-		it.Why = fmt.Sprintf("the last recorded refresh was %s ago; %s", age(it.RefreshTime, now), noDaemon)
+		it.Why = fmt.Sprintf("the last recorded refresh was %s ago; %s", age(it.RefreshTime, now), cli.NoDaemon)
 	}
-	it.noteBrakes(object, condition, now)
+	it.noteHeld(object, condition, now)
 	return it
 }
 

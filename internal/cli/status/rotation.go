@@ -2,8 +2,6 @@ package status
 
 import (
 	"context"
-	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -32,9 +30,10 @@ type stageItem struct {
 	Counts map[string]int `json:"counts"`
 }
 
-// noteBrakes lets a suspension, a rollback or a stage explain an object that does not follow its store.
-func (it *item) noteBrakes(object *kube.Object, condition api.Condition, now time.Time) {
+// noteHeld sets the state of an object that a suspension, a rollback or a stage holds back.
+func (it *item) noteHeld(object *kube.Object, condition api.Condition, now time.Time) {
 	isStore := it.Kind == api.KindSecretStore || it.Kind == api.KindClusterSecretStore
+	hasStages := it.Kind == api.KindClusterExternalSecret && object.Annotations[api.AnnotationStages] != ""
 	suspension, _ := validation.SuspensionOf(object.Annotations)
 	switch {
 	case suspension.Holds(now) && !isStore:
@@ -46,11 +45,13 @@ func (it *item) noteBrakes(object *kube.Object, condition api.Condition, now tim
 		}
 		it.set(suspended, why, time.Time{})
 	case it.State == failing || it.State == pending:
+		// That state says more than a rollback or a stage would.
 	case condition.Reason == api.ReasonRolledBack:
 		it.set(rolledBack, condition.Message, time.Time{})
 	case condition.Reason == api.ReasonStageWaiting:
 		it.set(waiting, condition.Message, time.Time{})
-	case it.Kind == api.KindClusterExternalSecret && condition.Message != "" && object.Annotations[api.AnnotationStages] != "":
+	case hasStages && condition.Message != "":
+		// The message of a parent that is Ready says which stage waits.
 		it.set(waiting, condition.Message, time.Time{})
 	}
 }
@@ -131,22 +132,4 @@ func addStages(items []item) {
 			parent.Stages[place.Number-1].Counts[it.State]++
 		}
 	}
-}
-
-// usualStates are always counted in the last line, and the others only if there are any.
-var (
-	usualStates = []string{ready, failing, stale, pending}
-	allStates   = slices.Concat(usualStates, []string{suspended, rolledBack, waiting, restarting, restartFailed})
-)
-
-// describeCounts gives "3 ready, 1 rolled back". It names the states in always even if they have no object.
-func describeCounts(counts map[string]int, always []string) string {
-	words := strings.NewReplacer(rolledBack, "rolled back", restartFailed, "failed to restart")
-	var parts []string
-	for _, state := range allStates {
-		if counts[state] > 0 || slices.Contains(always, state) {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[state], strings.ToLower(words.Replace(state))))
-		}
-	}
-	return strings.Join(parts, ", ")
 }

@@ -2,13 +2,11 @@
 package uses
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -24,16 +22,6 @@ type options struct {
 	timeout time.Duration
 	since   string
 	output  *cli.Choice
-}
-
-// report is the output as JSON.
-type report struct {
-	Key   string  `json:"key"`
-	Items []*user `json:"items"`
-	// Complete says that everything could be read.
-	Complete bool `json:"complete"`
-	// Revocable is only known under --wait.
-	Revocable *bool `json:"revocable,omitempty"`
 }
 
 // Command returns syncd uses.
@@ -63,7 +51,8 @@ key again, and exits with 0 when all have, none is held back, and no old pod is 
 }
 
 func (o *options) run(cmd *cobra.Command, args []string) error {
-	ctx, key := cmd.Context(), args[0]
+	ctx := cmd.Context()
+	key := args[0]
 	if strings.Trim(key, "/ ") == "" {
 		return errors.New("the key is empty")
 	}
@@ -143,50 +132,4 @@ func isClear(users []*user) bool {
 	hasOldPods := func(s *secretUse) bool { return len(s.OldPods) > 0 }
 	blocks := func(u *user) bool { return u.Obstacle != "" || slices.ContainsFunc(u.Secrets, hasOldPods) }
 	return len(users) > 0 && !slices.ContainsFunc(users, blocks)
-}
-
-func (o *options) print(out *cli.Printer, found report, scope string) error {
-	if o.output.Value == cli.JSON {
-		found.Items = append([]*user{}, found.Items...)
-		return out.JSON(found)
-	}
-	if len(found.Items) > 0 {
-		printTable(out, found.Items)
-	}
-	for _, u := range found.Items {
-		if u.Obstacle != "" {
-			out.Printf("%s: %s\n", u.object, cli.Line(u.Obstacle))
-		}
-	}
-	switch {
-	case !found.Complete:
-	case len(found.Items) == 0:
-		out.Printf("Nothing in %s uses the key %q; check its spelling.\n", scope, found.Key)
-	case !o.wait:
-	case *found.Revocable:
-		out.Printf("%s\n", out.Paint(cli.Green, "No Secret or pod in "+scope+" is left on an old value."))
-	default:
-		out.Printf("%s\n", out.Paint(cli.Red, fmt.Sprintf("After %s the old value may still be in use.", o.timeout)))
-	}
-	return nil
-}
-
-func printTable(out *cli.Printer, users []*user) {
-	list := func(names []string) string { return cmp.Or(strings.Join(names, ","), "-") }
-	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
-	_, _ = fmt.Fprintln(table, "NAMESPACE\tNAME\tUSE\tSECRET\tCHANGED\tWORKLOADS\tOLD PODS")
-	for _, u := range users {
-		secrets := u.Secrets
-		if len(secrets) == 0 {
-			secrets = []*secretUse{{Name: "-"}}
-		}
-		for _, s := range secrets {
-			changed := "-"
-			if !s.ChangedAt.IsZero() {
-				changed = s.ChangedAt.Format(time.RFC3339)
-			}
-			_, _ = fmt.Fprintf(table, "%s\t%s/%s\t%s\t%s\t%s\t%s\t%s\n", u.Namespace, u.Kind, u.Name, u.Use, cli.Line(s.Name), changed, list(s.Workloads), list(s.OldPods))
-		}
-	}
-	_ = table.Flush()
 }

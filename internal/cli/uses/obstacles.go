@@ -39,8 +39,9 @@ func (u *user) held(now time.Time) string {
 	return ""
 }
 
-// reads knows which ExternalSecrets have read the key since the rotation. A read that finds nothing new
-// is recorded only every few minutes, so it asks for one, whose record then proves it without any clock.
+// reads knows which ExternalSecrets have read the key since the rotation. The daemon records a read that
+// finds nothing new only every few minutes. So reads asks for one with an annotation, and takes the new
+// status.syncedResourceVersion as proof, which needs no clock.
 type reads struct {
 	cluster *cli.Cluster
 	// since is when the new value was in the store, at the latest.
@@ -69,7 +70,8 @@ func (r *reads) obstacle(u *user, now time.Time) string {
 	if r.objects[u.es.UID] == nil {
 		r.objects[u.es.UID] = &reader{firstRefreshTime: u.es.Status.RefreshTime.Time}
 	}
-	state, spec := r.objects[u.es.UID], &u.es.Spec
+	state := r.objects[u.es.UID]
+	spec := &u.es.Spec
 	changed := len(u.Secrets) > 0 && u.Secrets[0].ChangedAt.After(r.since)
 	switch {
 	case spec.Target.Manifest != nil:
@@ -100,13 +102,14 @@ func (r *reads) hasRead(es *api.ExternalSecret, state *reader) bool {
 	return refreshed.After(r.since) && (!r.sinceIsStart || refreshed.After(state.firstRefreshTime))
 }
 
-// mayAsk holds if a read only comes earlier than it would have. Beside a generator, an edit causes none.
+// mayAsk reports whether asking for a read only brings a periodic refresh forward. An object with a
+// generator would ignore the request.
 func mayAsk(es *api.ExternalSecret, now time.Time) bool {
 	schedule, _ := policy.ScheduleOf(&es.Spec)
 	return schedule.Periodic() && schedule.Windows.Allow(now) && !es.Spec.Generates() && !es.Spec.Target.Immutable
 }
 
-// ask has each ExternalSecret read again, once, unless it has or is held.
+// ask requests one read from each ExternalSecret that has not read the key yet and is not held back.
 func (r *reads) ask(ctx context.Context, users []*user, now time.Time) {
 	cli.Map(users, func(u *user) (asked bool) {
 		if u.es == nil || u.held(now) != "" || !mayAsk(u.es, now) {

@@ -9,7 +9,7 @@ import (
 	"syncd/internal/controller/rollout/workload"
 )
 
-// lastChange is when a Secret got its present data. At is zero for one that does not exist.
+// lastChange is when a Secret got its present data. It is zero for one that does not exist.
 type lastChange struct {
 	at time.Time
 	// replaced says that it had other data before.

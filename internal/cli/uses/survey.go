@@ -47,8 +47,8 @@ type secretUse struct {
 	replaced bool
 }
 
-// survey goes from the objects to their Secrets and then to the pods, so that what has been read later
-// is never older. Beside an error it returns what it could see.
+// survey reads the objects, then their Secrets, and then the pods. In another order, a sync between two
+// reads could make an old pod look current. Beside an error it returns what it could see.
 func survey(ctx context.Context, cluster *cli.Cluster, finder *remotekey.Finder) ([]*user, error) {
 	users, unseen := findUsers(ctx, cluster, finder)
 	byNamespace := map[string][]*user{}

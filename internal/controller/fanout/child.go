@@ -106,9 +106,10 @@ func (c *controller) syncChild(ctx context.Context, state *parentState, seen obs
 	if owned {
 		children = append(children, seen.child)
 	}
-	// An incident must not wait until an invalid parent is mended.
+	// Even an invalid parent passes its suspension on, since that may be needed at once.
 	if t.suspension.Holds(now) || t.invalid != nil {
-		return childResult{provisioned: len(children) > 0, recheckAt: t.suspensionEnd(now)}, c.suspendChildren(ctx, t, children)
+		result := childResult{provisioned: len(children) > 0, recheckAt: t.suspensionEnd(now)}
+		return result, c.suspendChildren(ctx, t, children)
 	}
 	if !t.selects(seen.namespace) {
 		return childResult{}, c.deleteChildren(ctx, children)

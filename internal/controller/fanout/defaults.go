@@ -5,8 +5,8 @@ import (
 	"syncd/internal/api/genapi"
 )
 
-// ESO's CRDs, and earlier ones of syncd's, store defaults in the items of lists. A child that still has
-// them means the same as a parent that has not, and an edit of it would rewrite its Secret's record.
+// ESO's CRDs store defaults in the items of lists, and syncd's do not. Specs are compared without them,
+// because removing them from a child would count as an edit and cause a needless sync.
 
 func dropExternalSecretDefaults(spec *api.ExternalSecretSpec) {
 	for _, data := range spec.Data {

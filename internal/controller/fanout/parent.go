@@ -86,7 +86,8 @@ func (c *controller) reconcileParent(ctx context.Context, request reconcile.Requ
 	if pause := c.holdStatus(request, result, outcomes); pause != nil {
 		return pause.Postpone(reconcile.Result{Events: result.Events, Notices: pause.Warnings(), MaxBackoff: maxBackoff}, request.Now), nil
 	}
-	// Each pass looks at all namespaces. Each that is awaited will have news, and with stages several times.
+	// A reconcile goes through all namespaces, and each one that is awaited will ask for another, with
+	// stages several times. The pause lets those share one.
 	moreToCome := hasNews && result.Ready.Pending
 	if result.StatusChanged || moreToCome || state.template.stages != nil {
 		next.statusNotBefore = request.Now.Add(statusPause + time.Duration(len(outcomes))*statusPausePerNamespace)
@@ -123,7 +124,8 @@ func (c *controller) replaceState(old *parentState, parent *kube.Object) (state 
 	c.setState(parent.Name, state)
 	c.indexStagedTarget(state.template)
 	c.byChildName.Set(kube.KeyOf(parent), kube.Ref{Name: state.template.child.Name})
-	if old != nil && old.template.parent.Generation == parent.Generation && slices.Equal(old.template.warnings, state.template.warnings) {
+	sameSpec := old != nil && old.template.parent.Generation == parent.Generation
+	if sameSpec && slices.Equal(old.template.warnings, t.warnings) {
 		return state, nil
 	}
 	return state, state.template.warnings

@@ -117,7 +117,7 @@ func (c *controller) advanceStages(ctx context.Context, t *template, outcomes ma
 		progress.RecheckAt = queue.Earliest(progress.RecheckAt, now.Add(promotionPoll))
 		return progress, nil
 	}
-	// The values get through only once they are recorded, so that a restart neither forgets nor widens that.
+	// The values get through only once they are recorded, so that after a restart the promotion covers the same ones.
 	promotion = stage.Promotion{Request: t.parent.Annotations[api.AnnotationPromote], Values: values}
 	return progress, c.recordPromotion(ctx, t, promotion)
 }
@@ -186,7 +186,7 @@ func (c *controller) exportHalted(t *template, members map[string]stage.Member) 
 	}
 }
 
-// closeGates follows an edit of a parent. They stay closed until all its namespaces have been looked at again.
+// closeGates holds back new values after an edit of a parent, until all its namespaces have been looked at again.
 func (c *controller) closeGates(old, current *template) {
 	if old.stages == nil {
 		return

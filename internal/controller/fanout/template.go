@@ -100,7 +100,8 @@ func (k *Kind) childOf(parent *kube.Object) *kube.Object {
 			metav1.SetMetaDataAnnotation(&child.ObjectMeta, key, value)
 		}
 	}
-	// A child's own syncd/suspend is left to people, so one from the template takes the parent's key too.
+	// People set syncd/suspend on single children. So one in the template is passed on under the same
+	// annotation as the parent's own.
 	suspend := longerSuspension(parent.Annotations[api.AnnotationSuspend], child.Annotations[api.AnnotationSuspend])
 	for _, key := range append([]string{api.AnnotationParentSuspend, api.AnnotationStage}, byHand...) {
 		delete(child.Annotations, key)
@@ -155,7 +156,7 @@ func (t *template) suspensionEnd(now time.Time) time.Time {
 	return t.suspension.Until
 }
 
-// byHand are the annotations that a person sets on one child in an incident. The parent leaves them there.
+// byHand are the annotations that a person or a command sets on one child. The parent leaves them there.
 var byHand = []string{api.AnnotationSuspend, api.AnnotationRollback, api.AnnotationChildForceSync, api.AnnotationReadRequest}
 
 // annotationsIn gives those that the child in a namespace should have.

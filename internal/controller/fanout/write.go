@@ -75,7 +75,8 @@ func (c *controller) manifestOf(t *template, seen observed) manifest {
 
 // updatesOf gives the operations that an existing child needs, if any.
 func (c *controller) updatesOf(ctx context.Context, state *parentState, seen observed) ([]kube.Operation, error) {
-	t, child := state.template, seen.child
+	t := state.template
+	child := seen.child
 	annotations := t.annotationsIn(seen)
 	// A namespace can move to another stage while neither the parent nor the child changes.
 	sameStage := child.Annotations[api.AnnotationStage] == annotations[api.AnnotationStage]
@@ -88,7 +89,8 @@ func (c *controller) updatesOf(ctx context.Context, state *parentState, seen obs
 	if owned {
 		return operations, nil
 	}
-	// To be adopted by a parent that has gone without the cache knowing would get the child deleted.
+	// The cache may still hold a parent that has been deleted. If that adopted the child, the garbage
+	// collector would delete the child too.
 	exists, err := c.stillExists(ctx, t.parent)
 	if err != nil || !exists {
 		return nil, err

@@ -55,7 +55,7 @@ func (h *watchHealth) isNews(namespace string, current warning) bool {
 	return true
 }
 
-// succeeded is also for a watcher that has stopped.
+// succeeded forgets the failure of a watcher that works again, or has stopped.
 func (h *watchHealth) succeeded(namespace string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()

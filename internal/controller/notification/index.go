@@ -49,8 +49,9 @@ type indexedStore struct {
 	// namespacesChanged gets a signal after each edit, which may be of the first or the last user in a namespace.
 	namespacesChanged chan struct{}
 
-	// editedMu guards edited, the objects that users is behind on. It is nil while users must be made anew.
-	// Only this lock is taken for a change, which must not wait for a decoding or a tenant's patterns.
+	// edited holds the objects that have changed since users was brought up to date, and is nil if users
+	// must be rebuilt. It has a lock of its own, so that the cache's handler never waits while specs are
+	// decoded and patterns compiled.
 	editedMu gosync.Mutex
 	edited   sets.Set[kube.Key]
 
@@ -239,7 +240,7 @@ func (s *indexedStore) usersIn(namespace string, name *nameHash) (users []user) 
 	return users
 }
 
-// match is that of the index for one store, and for one namespace unless that is empty.
+// match returns a notification for each user that a change concerns, in a namespace or, for the empty name, in all.
 func (s *indexedStore) match(change providers.Change, namespace string) notifications {
 	concerned := notifications{}
 	hash := hashName(change.Name)

@@ -72,7 +72,8 @@ func watchedAlike(old, current *kube.Object) bool {
 	oldText, wasSet := old.Annotations[api.AnnotationWatch]
 	text, isSet := current.Annotations[api.AnnotationWatch]
 	sameRules := keyrules.Source(old.Annotations) == keyrules.Source(current.Annotations)
-	return old.UID == current.UID && old.Spec == current.Spec && oldText == text && wasSet == isSet && sameRules
+	sameWatch := oldText == text && wasSet == isSet
+	return old.UID == current.UID && old.Spec == current.Spec && sameWatch && sameRules
 }
 
 // replace starts afresh with a store as the cache has it. The caller holds mu.
@@ -137,6 +138,7 @@ func (w *storeWatches) start(object *kube.Object, definition *store.Definition, 
 			health.up.Set(1)
 			watch.run(ctx)
 		}
+		// Only an invalid annotation gets here before ctx ends. Its warning is repeated, because events expire.
 		for ctx.Err() == nil {
 			health.failed(ctx, "", err)
 			watch.wait(ctx, repeatWarning, nil)

@@ -129,7 +129,8 @@ func (r *Reconciler) recordPush(seen *observed, wanted content, done outcome) ou
 		done.changed = wanted.changed
 		done.record.Inputs = seen.versions()
 		// An earlier spec may have pushed generated values, which these have replaced.
-		done.record.State = replacedBy(done.record.State, &generatedValues{}, seen.onlyIfNotExists(), revokeAt).WithForces(seen.ps.Annotations)
+		state := replacedBy(done.record.State, &generatedValues{}, seen.onlyIfNotExists(), revokeAt)
+		done.record.State = state.WithForces(seen.ps.Annotations)
 		done.record.Checked = time.Time{}
 		return done
 	}

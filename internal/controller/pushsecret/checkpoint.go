@@ -87,7 +87,7 @@ func decodeCheckpoint(text []byte) *generatedValues {
 	return &values
 }
 
-// checkpointOf goes by the name, which a restore from a backup keeps.
+// checkpointOf is made from the PushSecret's name and not its UID, because a restore from a backup keeps only the name.
 func checkpointOf(ps metav1.Object) kube.Key {
 	name := "syncd-pushed-" + ps.GetName()
 	if len(name) > validation.DNS1123SubdomainMaxLength {
@@ -96,7 +96,8 @@ func checkpointOf(ps metav1.Object) kube.Key {
 	return kube.Key{Namespace: ps.GetNamespace(), Name: name}
 }
 
-// oldCheckpointOf is where earlier versions kept the values of a push until it was finished.
+// oldCheckpointOf is where the first release kept the values of a push until it was finished. An upgrade
+// during such a push would lose them if that were not read.
 func oldCheckpointOf(ps metav1.Object) kube.Key {
 	return kube.Key{Namespace: ps.GetNamespace(), Name: "syncd-push-" + string(ps.GetUID())}
 }

@@ -148,6 +148,7 @@ func (c *claims) rulesOf(id store.ID) *keyrules.Rules {
 	return rules
 }
 
+// counts reports whether another PushSecret's claims can keep a value from being deleted or replaced.
 func (c *claims) counts(other *kube.Object) bool {
 	own := c.seen.object
 	if other.UID == own.UID || other.DeletionTimestamp != nil {
@@ -233,7 +234,8 @@ func (c *claims) holds(ctx context.Context, candidate claim) (bool, error) {
 		return candidate.pushed || other.Namespace == c.seen.ps.Namespace, nil
 	}
 	return slices.ContainsFunc(read.secrets, func(source Source) bool {
-		_, has := convertKeys(source.Data, api.PushReverseUnicode)[reverseUnicode(candidate.guessedKey)]
+		converted := convertKeys(source.Data, api.PushReverseUnicode)
+		_, has := converted[reverseUnicode(candidate.guessedKey)]
 		return has
 	}), nil
 }
@@ -294,7 +296,8 @@ func (c *claims) anyReaches(ctx context.Context, candidates []claim, old target)
 	return false, errMayBeClaimed
 }
 
-// mayHaveProviderOf also holds for a store that is missing, and does not for one of another class.
+// mayHaveProviderOf reports whether their store may have the same provider as ours. A store that is
+// missing may, and one of another class is left to sameInOtherClass.
 func (c *claims) mayHaveProviderOf(ctx context.Context, theirs, ours store.ID) bool {
 	stores := c.reconciler.options.Stores
 	if stores.Object(theirs) == nil {
@@ -334,7 +337,8 @@ func (c *claims) locate(ctx context.Context, of claim) (location, error) {
 // that store, so it can only compare the specs.
 func (c *claims) sameInOtherClass(ctx context.Context, theirs, ours RemoteRef) bool {
 	stores := c.reconciler.options.Stores
-	if stores.Serves(ctx, theirs.Store) || theirs.RemoteKey != ours.RemoteKey || !overlap(theirs.Property, ours.Property) {
+	sameValue := theirs.RemoteKey == ours.RemoteKey && overlap(theirs.Property, ours.Property)
+	if stores.Serves(ctx, theirs.Store) || !sameValue {
 		return false
 	}
 	return c.providerOf(theirs.Store).Raw == c.providerOf(ours.Store).Raw

@@ -69,13 +69,15 @@ func (r *Reconciler) secretContent(ctx context.Context, seen *observed, why reas
 	}
 	wanted.digest = digestOf(seen, wanted.writes)
 	wanted.changed = wanted.digest != seen.memory.pushedContent
-	if restarted := seen.memory.pushedVersions == ""; restarted && unchangedSinceRecorded(seen) {
+	restarted := seen.memory.pushedVersions == ""
+	if restarted && unchangedSinceRecorded(seen) {
 		wanted.changed = false
 	}
 	wanted.unneeded = why == reasonSourceChanged && !wanted.changed
 
 	traits := seen.template.Traits
-	if traits.Salted && !traits.Clock && !seen.onlyIfNotExists() && !wanted.unneeded {
+	differsOnlyBySalt := traits.Salted && !traits.Clock
+	if differsOnlyBySalt && !seen.onlyIfNotExists() && !wanted.unneeded {
 		wanted.keep, err = r.saltedToKeep(ctx, seen, wanted)
 	}
 	return wanted, err
@@ -86,7 +88,8 @@ func unchangedSinceRecorded(seen *observed) bool {
 	if specEdited(seen.ps) || seen.record.Force != seen.force {
 		return false
 	}
-	if pushedByESO := seen.record.Inputs == ""; pushedByESO {
+	pushedByESO := seen.record.Inputs == ""
+	if pushedByESO {
 		return seen.sources.lastWritten.Before(seen.ps.Status.RefreshTime.Time)
 	}
 	return seen.record.Inputs == seen.versions()

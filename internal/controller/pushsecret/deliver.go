@@ -71,8 +71,8 @@ func deliveryError(failures []error) error {
 	if len(failures) > 1 {
 		err = fmt.Errorf("%w (and %d more)", err, len(failures)-1)
 	}
-	onlyThrottled := !slices.ContainsFunc(failures, func(err error) bool { return !providers.Is(err, providers.Throttled) })
-	if onlyThrottled {
+	notThrottled := func(err error) bool { return !providers.Is(err, providers.Throttled) }
+	if !slices.ContainsFunc(failures, notThrottled) {
 		return stepFailed(phrasePush, err)
 	}
 	// The class Invalid is retried. That is right even for what only an edit can mend, since the other

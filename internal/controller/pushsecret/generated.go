@@ -64,7 +64,8 @@ func (r *Reconciler) generatedContent(ctx context.Context, seen *observed, why r
 	if kept != nil && why != reasonForced {
 		wanted, err := r.keptContent(ctx, seen, kept)
 		wanted.refreshes = true
-		if filled, _ := survey(ctx, seen, wanted.writes); filled || err != nil {
+		filled, _ := survey(ctx, seen, wanted.writes)
+		if filled || err != nil {
 			return wanted, err
 		}
 	}

@@ -145,7 +145,8 @@ func (i inventory) status() map[string]map[string]api.PushData {
 		if synced[storeName] == nil {
 			synced[storeName] = map[string]api.PushData{}
 		}
-		synced[storeName][freeName(synced[storeName], nameOf(ref.PushRemoteRef))] = i[ref]
+		entries := synced[storeName]
+		entries[freeName(entries, nameOf(ref.PushRemoteRef))] = i[ref]
 	}
 	return synced
 }

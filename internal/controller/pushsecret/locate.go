@@ -88,7 +88,7 @@ func (l *locator) stillNeeded(ctx context.Context, old target, writes []Write, s
 			continue
 		}
 		was, err := l.locate(ctx, old)
-		// Then there is nothing to delete, unless it is a write of just now that does not show yet.
+		// A secret that cannot be found needs no deletion. It may also have just been written, and not show yet.
 		if err != nil || was.name == "" {
 			return true, nil, err
 		}

@@ -64,7 +64,7 @@ type observed struct {
 	// checkpoint holds the newest generated values, or is nil if there is no copy of them.
 	checkpoint *generatedValues
 
-	// memory is changed only by the observation, by the checkpoint's functions, and in report.go.
+	// memory is changed only by the observation, by the checkpoint's functions, and by the endings.
 	memory *memory
 }
 

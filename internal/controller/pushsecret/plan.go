@@ -79,20 +79,14 @@ func (p *planner) plan(ctx context.Context, sources []Source) (planned Planned, 
 
 // validate gives the spec's first mistake, or warnings for those that are tolerated.
 func validate(spec *api.PushSecretSpec) (warnings []string, err error) {
-	for _, problem := range validation.PushSecret(spec) {
-		if !problem.Tolerated {
-			return nil, problem
-		}
-		warnings = append(warnings, problem.Error())
-	}
-	return warnings, nil
+	return validation.FirstFatal(validation.PushSecret(spec))
 }
 
 // planner collects the entries of one plan.
 type planner struct {
 	spec   *api.PushSecretSpec
 	stores []Store
-	// outlining says that no entry of the spec lacks its keys.
+	// outlining says that the source is made up, so an entry counts even if the source lacks its key.
 	outlining bool
 	// matchingWork is what the dataTo entries so far may have cost.
 	matchingWork int

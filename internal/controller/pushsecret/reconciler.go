@@ -5,12 +5,9 @@ package pushsecret
 import (
 	"context"
 	"log/slog"
-	"time"
 
 	"syncd/internal/api"
-	"syncd/internal/generators"
 	"syncd/internal/reconcile"
-	"syncd/internal/secret"
 	"syncd/internal/store"
 )
 
@@ -19,40 +16,6 @@ const Finalizer = "pushsecret.externalsecrets.io/finalizer"
 
 // request is the input of one reconcile.
 type request = reconcile.Request[memory]
-
-// memory is what is remembered of a PushSecret between reconciles. Losing it costs a push that changes
-// nothing: what must survive a restart is in the status.
-type memory struct {
-	// pushedVersions and pushedContent stand for the versions of the inputs, and for the values, that
-	// are known to be in the stores.
-	pushedVersions string
-	pushedContent  secret.Digest
-	// failedVersions stands for the versions of the inputs of the last failure.
-	failedVersions string
-	// salted holds the destinations that have got salted output which was made from saltedFrom.
-	salted     map[RemoteRef]bool
-	saltedFrom secret.Digest
-	// firstForce holds the force-sync annotations that the object had when this daemon first saw it. It takes
-	// the place of the recorded one while the status is still ESO's.
-	firstForce *generators.State
-	// origin is that of the spec which was last synced, if this daemon has seen that spec.
-	origin *origin
-	// unlisted holds what has been written, and was not in the status then. If the write of the status
-	// fails, IfNotExists would otherwise take it for somebody else's.
-	unlisted inventory
-	// absent holds the destinations that wait for their deletion, as of the inputs with absentVersions.
-	absent         absences
-	absentVersions string
-	// inDoubtSince is when a deletion began to wait for the store of another PushSecret, or zero.
-	inDoubtSince time.Time
-	// noOldCheckpoint says that no checkpoint has the name that earlier versions gave it.
-	noOldCheckpoint bool
-	// succeededVersions stands for the versions of the inputs of the last success in this daemon, if there was one.
-	succeededVersions string
-	throttling        reconcile.ThrottleGrace
-	// brake is for the pushes, and finalizerBrake for the writes to the PushSecret itself.
-	brake, finalizerBrake reconcile.Brake
-}
 
 // Reconcile brings the destinations of one PushSecret up to date.
 func (r *Reconciler) Reconcile(ctx context.Context, req request) (reconcile.Result, error) {

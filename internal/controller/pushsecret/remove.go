@@ -62,6 +62,7 @@ func (r *Reconciler) cleanUpAfterSource(ctx context.Context, seen *observed) (ou
 // awaitingSource gives the error for a missing source, which says when the deletions start, if any do.
 func (seen *observed) awaitingSource(done outcome) (outcome, error) {
 	done.absent = seen.absencesOf(seen.unwanted(nil))
+	// This ends the waits of what has just been deleted.
 	done = done.after(removal{pushed: done.pushed})
 	err := stepFailed(phraseSource, seen.sources.missing)
 	if len(done.absent) == 0 {
@@ -114,7 +115,7 @@ type removal struct {
 	warnings []string
 }
 
-// after returns the outcome with a removal.
+// after returns the outcome with the results of a removal. What that has deleted no longer waits.
 func (done outcome) after(removed removal) outcome {
 	done.pushed = removed.pushed
 	done.inDoubt = removed.inDoubt
@@ -241,7 +242,8 @@ func deleteUnclaimed(ctx context.Context, others *claims, old target) (deleted b
 	}
 	err = old.call(ctx, func(ctx context.Context, pusher providers.Pusher) error {
 		// The key is locked now. A PushSecret that the cache still lacks can write only after the deletion.
-		deleted = !slices.ContainsFunc(others.near(ctx, old.ref), func(c claim) bool { return !slices.Contains(checked, c) })
+		isNew := func(c claim) bool { return !slices.Contains(checked, c) }
+		deleted = !slices.ContainsFunc(others.near(ctx, old.ref), isNew)
 		if !deleted {
 			return nil
 		}

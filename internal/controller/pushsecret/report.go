@@ -140,10 +140,12 @@ func newResult(seen *observed, done outcome) (reconcile.Result, *api.PushSecretS
 	recorded.Own = new(done.pushed.hashes())
 	recorded.Origin = cmp.Or(seen.memory.origin, recorded.Origin)
 	status.Conditions = append(status.Conditions, recorded.condition(seen.ps.CreationTimestamp))
+	revokeAt := futureOnly(done.record.RevokeAt(), seen.now)
+	pruneAt := futureOnly(seen.pruneAt(done.absent), seen.now)
 	return reconcile.Result{
 		Status:        &status,
 		StatusChanged: mustStore(seen, done),
-		RequeueAt:     queue.Earliest(futureOnly(done.record.RevokeAt(), seen.now), futureOnly(seen.pruneAt(done.absent), seen.now)),
+		RequeueAt:     queue.Earliest(revokeAt, pruneAt),
 		MaxBackoff:    reconcile.MaxBackoffFor(seen.interval),
 		LastSuccess:   seen.lastSuccess,
 		Interval:      seen.interval,
@@ -185,42 +187,4 @@ func sameJSON[T any](a, b T) bool {
 	first, _ := json.Marshal(a) // Plain data always encodes.
 	second, _ := json.Marshal(b)
 	return bytes.Equal(first, second)
-}
-
-// remember notes what the stores now hold, so that the next reconcile can tell what has changed since.
-func remember(seen *observed, done outcome) {
-	remembered := seen.memory
-	remembered.absent = done.absent
-	remembered.absentVersions = seen.versions()
-	remembered.unlisted = done.pushed.without(inventoryOf(seen.ps))
-	if done.inDoubt {
-		remembered.inDoubtSince = cmp.Or(remembered.inDoubtSince, seen.now)
-	} else if !done.skipped {
-		remembered.inDoubtSince = time.Time{}
-	}
-	if done.content == (secret.Digest{}) {
-		if done.complete {
-			// Generated values have replaced whatever was pushed from Secrets.
-			remembered.pushedVersions = ""
-			remembered.pushedContent = secret.Digest{}
-		}
-		return
-	}
-	remembered.pushedVersions = seen.versions()
-	// After a push that failed halfway, the stores hold neither the old content nor the new.
-	remembered.pushedContent = secret.Digest{}
-	if done.complete {
-		remembered.pushedContent = done.content
-	}
-	if !seen.template.Traits.Salted {
-		remembered.salted = nil
-		return
-	}
-	if remembered.salted == nil || remembered.saltedFrom != done.content {
-		remembered.salted = map[RemoteRef]bool{}
-		remembered.saltedFrom = done.content
-	}
-	for _, ref := range done.delivered {
-		remembered.salted[ref] = true
-	}
 }

@@ -77,6 +77,7 @@ func (f *storeFinalizer) pushSecretChanged(change kube.Change[*kube.Object]) {
 	if sameJSON(old.refs, current.refs) && slices.Equal(old.listed, current.listed) {
 		return
 	}
+	// This is empty for ClusterSecretStores.
 	namespace := store.IDOf(api.StoreRef{Kind: f.kind}, change.Key.Namespace).Namespace
 	for _, object := range f.stores.List(namespace) {
 		if old.includes(f.kind, object) != current.includes(f.kind, object) {
@@ -116,13 +117,15 @@ func (f *storeFinalizer) wanted(ctx context.Context, object *kube.Object) (wante
 		return neededHere && !deleted, 0, nil
 	}
 
-	recheckHere, recheckElsewhere := time.Duration(0), recheckInUse
+	var recheckHere time.Duration
+	recheckElsewhere := recheckInUse
 	if deleted {
 		// Nothing remote is deleted during an uninstall, so no PushSecret needs the store then.
 		if uninstalling, err := f.stores.Uninstalling(ctx); uninstalling || err != nil {
 			return false, 0, err
 		}
-		recheckHere, recheckElsewhere = recheckUninstall, recheckDeleted
+		recheckHere = recheckUninstall
+		recheckElsewhere = recheckDeleted
 	}
 	if neededHere {
 		return true, recheckHere, nil

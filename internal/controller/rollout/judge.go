@@ -152,7 +152,7 @@ func finishing(r target.Restart, w *workload.Workload, now time.Time) target.Res
 }
 
 func running(r target.Restart, rollout *target.Rollout, w *workload.Workload, now time.Time) target.Restart {
-	// To delete a workload that has failed does not prove the data good.
+	// A failure stands even if the workload is deleted, since that says nothing about the data.
 	if w == nil && r.State == target.RestartFailed {
 		return r
 	}

@@ -106,7 +106,7 @@ func soakOf(externalSecret *kube.Object) time.Duration {
 	return 0
 }
 
-// suspensionOf takes an annotation that cannot be read for a suspension, as somebody has wanted to stop.
+// suspensionOf treats an annotation that cannot be read as a suspension, since somebody has tried to set one.
 func suspensionOf(externalSecret *kube.Object) validation.Suspension {
 	suspension, problems := validation.SuspensionOf(externalSecret.Annotations)
 	if len(problems) > 0 {
@@ -115,7 +115,7 @@ func suspensionOf(externalSecret *kube.Object) validation.Suspension {
 	return suspension
 }
 
-// isSequential takes an order that cannot be read for the more careful one.
+// isSequential treats an order that cannot be read as sequential, which is the more careful one.
 func isSequential(externalSecret *kube.Object) bool {
 	sequential, problems := validation.RolloutOrder(externalSecret.Annotations)
 	return sequential || len(problems) > 0

@@ -33,10 +33,12 @@ func newPlaces(limit int, wake func(namespace string)) *places {
 // nextInLine returns the index of the share that gets the next place, or -1: the one that has fewest,
 // and of those the first. No namespace gets more than four fifths, so that it cannot stall all others.
 func nextInLine(line []*share, limit int) int {
-	next, fewest := -1, limit-limit/5
+	next := -1
+	fewest := limit - limit/5
 	for i, s := range line {
 		if s.taken() < fewest {
-			next, fewest = i, s.taken()
+			next = i
+			fewest = s.taken()
 		}
 		if fewest == 0 {
 			break

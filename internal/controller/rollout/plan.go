@@ -72,7 +72,8 @@ func (p *pass) candidates(ctx context.Context, c *change) (found []candidate, fi
 		var all []*workload.Workload
 		all, firstErr = p.list(ctx)
 		for _, w := range all {
-			if w.Uses(c.secret.Name) && !w.TemplateOnly && !w.Deleting && !slices.Contains(c.targets.named, w.Ref) {
+			runsOnSecret := w.Uses(c.secret.Name) && !w.TemplateOnly && !w.Deleting
+			if runsOnSecret && !slices.Contains(c.targets.named, w.Ref) {
 				users = append(users, candidate{name: w.String(), workload: w})
 			}
 		}
@@ -122,7 +123,8 @@ func (p *pass) plannedRestarts(rollout *target.Rollout, found []candidate, compl
 	return restarts
 }
 
-// newRestart knows of a workload that was available before the change, although it may not be now.
+// newRestart starts the record of a restart. Another change's record may show that the workload was
+// available before, even if it is not now.
 func (p *pass) newRestart(rollout *target.Rollout, c candidate) target.Restart {
 	r := target.Restart{Workload: c.name, State: target.RestartWaiting}
 	for _, other := range p.changes {
@@ -150,7 +152,8 @@ func mayHaveBrokenSince(rollout *target.Rollout, w *workload.Workload, now time.
 		neverAvailable := condition.Since.Sub(w.Created) < deadlineMargin
 		return condition.Status == metav1.ConditionFalse && !neverAvailable && !condition.Since.Time.Before(rollout.At)
 	}
-	// Nothing says since when it is down. After a crash, a stage must rather halt than pass a bad value on.
+	// Nothing says since when it is down. If the plan is late, as after a crash, it is safer to halt the
+	// stage than to pass a bad value on.
 	return rollout.Soak > 0 && now.Sub(rollout.At) > latePlan
 }
 

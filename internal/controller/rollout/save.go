@@ -37,7 +37,9 @@ func (p *pass) save(ctx context.Context, c *change) {
 	if text != c.storedText {
 		c.unsaved = !p.write(ctx, c, text)
 	}
-	if _, annotated := annotationOf(p.externalSecrets.Get(c.key())); c.unsaved || !annotated || c.externalSecret == nil {
+	// The ExternalSecret may have gone or lost its annotation during the pass, and must then get no new series.
+	_, annotated := annotationOf(p.externalSecrets.Get(c.key()))
+	if c.unsaved || !annotated || c.externalSecret == nil {
 		return
 	}
 	p.reportChange(ctx, c)
@@ -77,6 +79,7 @@ func (p *pass) write(ctx context.Context, c *change, text string) (written bool)
 
 // reportChange records the events for what the record says now, and did not before.
 func (p *pass) reportChange(ctx context.Context, c *change) {
+	// The failure of a restart gets its event below.
 	ofARestart := slices.ContainsFunc(c.Restarts, func(r target.Restart) bool { return r.Cause == c.Failure })
 	if c.Failure != "" && c.Failure != c.stored.Failure && !ofARestart {
 		p.events.Record(ctx, c.externalSecret, reconcile.Warning(reasonFailed, c.Failure))

@@ -37,7 +37,8 @@ func (p *pass) soak(ctx context.Context, c *change) {
 	c.SoakEnds = c.soakEnd().UTC().Truncate(time.Second)
 }
 
-// needsSoak is false of a new namespace in which nothing ran, or each of those would hold its stage up anew.
+// needsSoak is false for a new Secret that no running workload had used. Otherwise each new namespace
+// would hold its stage up for another soak.
 func (c *change) needsSoak() bool {
 	ranBefore := slices.ContainsFunc(c.Restarts, func(r target.Restart) bool { return r.WasAvailable })
 	return c.Soak > 0 && (ranBefore || !c.Created)

@@ -91,7 +91,10 @@ func (p *pass) startDue(ctx context.Context) {
 	var starts []*start
 	for _, s := range due {
 		// A workload that waits for a place is not even read.
-		if (s.needsPlace() && free == 0) || !p.prepare(ctx, s) {
+		if s.needsPlace() && free == 0 {
+			continue
+		}
+		if !p.prepare(ctx, s) {
 			continue
 		}
 		// The read may have shown that it needs a place after all.

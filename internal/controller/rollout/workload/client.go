@@ -105,9 +105,6 @@ func resolveTemplates(all []*Workload) {
 		lender := all[i]
 		lender.TemplateOnly = lender.Pods.Total == 0
 		w.Secrets = lender.Secrets
-		if w.Selector == nil {
-			w.Selector = lender.Selector
-		}
 	}
 }
 

@@ -26,7 +26,6 @@ const (
 // spec has the fields of all four kinds, whose Go types would make the binary larger.
 type spec struct {
 	Replicas                *int                   `json:"replicas"`
-	Selector                *metav1.LabelSelector  `json:"selector"`
 	Template                corev1.PodTemplateSpec `json:"template"`
 	Paused                  bool                   `json:"paused"`
 	MinReadySeconds         int32                  `json:"minReadySeconds"`
@@ -79,7 +78,6 @@ func Decode(kind Kind, object *kube.Object) (*Workload, error) {
 		ResourceVersion:  object.ResourceVersion,
 		Created:          object.CreationTimestamp.Time,
 		Deleting:         object.DeletionTimestamp != nil,
-		Selector:         spec.Selector,
 		Secrets:          secretsOf(&spec.Template.Spec),
 		Marks:            api.SplitList(spec.Template.Annotations[annotationRestartedFor]),
 		Paused:           spec.Paused,

@@ -16,8 +16,6 @@ type Workload struct {
 	Deleting        bool
 	// Owner is the Kind/name of the object that controls it, or empty.
 	Owner string
-	// Selector matches its pods. It is nil if that is not known.
-	Selector *metav1.LabelSelector
 	// Secrets are the names of those that its pods read.
 	Secrets []string
 	// TemplateFrom is the name of the Deployment whose pod template an Argo Rollout runs, or empty.
