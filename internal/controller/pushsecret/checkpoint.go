@@ -150,10 +150,18 @@ func (r *Reconciler) replaceCheckpoint(ctx context.Context, seen *observed, next
 	return err
 }
 
+// checkpointError leaves out the API server's message, since an admission webhook may quote the object,
+// and may deny it with any status code.
 func checkpointError(key kube.Key, err error) error {
-	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && status.ErrStatus.Code < http.StatusInternalServerError {
-		// The message is left out, since an admission webhook may quote the object.
-		err = &refusal{name: key.Name, reason: status.ErrStatus.Reason}
+	answer, answered := errors.AsType[*apierrors.StatusError](err)
+	if !answered {
+		return stepFailed(phraseCheckpoint, err)
+	}
+	status := answer.ErrStatus
+	if status.Code < http.StatusInternalServerError {
+		err = &refusal{name: key.Name, reason: status.Reason}
+	} else {
+		err = fmt.Errorf("the API server failed on the Secret %s (%d %s); check its log and its admission webhooks", key.Name, status.Code, status.Reason)
 	}
 	return stepFailed(phraseCheckpoint, err)
 }

@@ -112,6 +112,24 @@ func TestGeneratedValues(t *testing.T) {
 				},
 			}
 		}},
+		{"are not quoted from a webhook that denies the checkpoint with a server error", func(f *fixture) []step {
+			denial := apierrors.NewInternalError(errors.New("admission webhook denied the request: " + first))
+			hidesValue := func() {
+				if message := f.objects.Ready("out").Message; strings.Contains(message, first) {
+					f.t.Errorf("the status holds the value: %s", message)
+				}
+			}
+			return []step{
+				withLeases(f),
+				{
+					Name: "apply",
+					Do:   all(f.failOnce(createCheckpoint, denial), f.spec(toStore, fromGenerator, password)),
+					// The checkpoint may have been written, so the lease stays.
+					Calls: slices.Concat(firstCalls, []string{writeStatus, errored}),
+					Check: all(f.holds(), hidesValue, f.says("Errored", "500 InternalError")),
+				},
+			}
+		}},
 		{"that are outdated before they have arrived are superseded", func(f *fixture) []step {
 			return []step{
 				withLeases(f),
