@@ -272,6 +272,7 @@ func TestLimitsFromFlags(t *testing.T) {
 	}{
 		{Limits{Watched: []string{"bank"}}, "--watched-namespaces"},
 		{Limits{Enforce: true, KeyAnnotation: "absent"}, "lacks the annotation absent"},
+		{Limits{KeyAnnotation: "keys"}, "set syncd/allow-keys on the stores"},
 		{Limits{Watched: []string{"shop"}, Enforce: true, KeyAnnotation: "keys", DropKeyLimits: true}, "[]"},
 	} {
 		options := testOptions()

@@ -16,7 +16,7 @@ type Limits struct {
 	RoleAnnotation, KeyAnnotation string
 	// Enforce refuses a Namespace that lacks them.
 	Enforce bool
-	// DropKeyLimits accepts that nothing will limit the names of keys.
+	// DropKeyLimits accepts that the limits on the names of keys are not carried over.
 	DropKeyLimits bool
 }
 
@@ -40,8 +40,8 @@ func (k *kes) checkLimits() {
 		k.checkPermitted(k.field(name), role, k.Limits.RoleAnnotation)
 	}
 	if k.limit(k.Limits.KeyAnnotation).Exists() && !k.Limits.DropKeyLimits {
-		k.refuse("metadata.namespace", "the Namespace's annotation %s has no translation, as a store cannot limit the names of keys; "+
-			"limit the store's cloud role instead, then pass --drop-key-limits", k.Limits.KeyAnnotation)
+		k.refuse("metadata.namespace", "the Namespace's annotation %s has no translation, as a store's key rules take no regular expression; "+
+			"pass --drop-key-limits, then set syncd/allow-keys on the stores in the result, or limit their cloud role", k.Limits.KeyAnnotation)
 	}
 }
 
