@@ -31,12 +31,12 @@ func (s Scope) Covers(namespace string) bool {
 	return len(s.Namespaces) == 0 || slices.Contains(s.Namespaces, namespace)
 }
 
-// namespaces gives what to watch, one by one. The empty name stands for all.
+// namespaces gives what to watch, each once. The empty name stands for all.
 func (s Scope) namespaces(namespaced bool) []string {
 	if len(s.Namespaces) == 0 || !namespaced {
 		return []string{metav1.NamespaceAll}
 	}
-	return s.Namespaces
+	return slices.Compact(slices.Sorted(slices.Values(s.Namespaces)))
 }
 
 // withOptions puts the options of a list or a watch into a request's query.

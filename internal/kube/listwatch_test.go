@@ -220,3 +220,10 @@ func TestEach(t *testing.T) {
 		})
 	}
 }
+
+func TestANamespaceThatIsNamedTwiceIsWatchedOnce(t *testing.T) {
+	got := Scope{Namespaces: []string{"b", "a", "b"}}.namespaces(true)
+	if !slices.Equal(got, []string{"a", "b"}) {
+		t.Errorf("got %q", got)
+	}
+}

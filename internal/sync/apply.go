@@ -85,7 +85,8 @@ func (r *Reconciler) writeTarget(ctx context.Context, seen *observed, wanted con
 		if err != nil {
 			return done, err
 		}
-		if done.stoppedBy, err = r.passGates(ctx, seen, wanted, planned, live, past); err != nil || done.stoppedBy != "" {
+		done.stoppedBy, err = r.passGates(ctx, seen, wanted, planned, live, past)
+		if err != nil || done.stoppedBy != "" {
 			return done, err
 		}
 		if err := past.record(ctx, planned.Replaced, live); err != nil {

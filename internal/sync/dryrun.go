@@ -135,7 +135,7 @@ func (p *Pipeline) trySamples(ctx context.Context, seen *observed, runner *gener
 	loaded, err := sampling.Fetcher.LoadGenerators(ctx, seen.ES)
 	callsOut := slices.ContainsFunc(loaded, func(generator *generators.Loaded) bool { return generator != nil && !generator.Local() })
 	if err != nil || callsOut {
-		return nil //nolint:nilerr // A generator may come with the manifests, and not be in the cluster yet.
+		return nil // A generator may come with the manifests, and not be in the cluster yet.
 	}
 	samples, err := sampling.fetch(ctx, seen, nil)
 	if err != nil {

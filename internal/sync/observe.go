@@ -44,7 +44,7 @@ type observed struct {
 	// peers lists the other ExternalSecrets that write to a live target.
 	peers func(live *target.Object) []target.Peer
 
-	// memory is changed only by observe, and by the functions in report.go and loops.go.
+	// memory is changed only by observe, and by the functions in report.go, gates.go and loops.go.
 	memory *memory
 }
 
@@ -215,7 +215,8 @@ func (r *Reconciler) observeLive(ctx context.Context, seen *observed, fromCaches
 			seen.ScheduleEdited = seen.formerSpec.RefreshPolicy != es.Spec.RefreshPolicy || seen.formerSpec.RefreshInterval != es.Spec.RefreshInterval
 		}
 	}
-	if seen.Previous, err = r.findPrevious(ctx, seen); seen.Previous != nil {
+	seen.Previous, err = r.findPrevious(ctx, seen)
+	if seen.Previous != nil {
 		seen.Generated = seen.Previous.State
 	}
 	return err

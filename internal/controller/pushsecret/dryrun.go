@@ -119,7 +119,7 @@ func (d DryRun) checkKeyRules(ctx context.Context, namespace string, write Write
 func (d DryRun) checkValues(ctx context.Context, namespace string, write Write) (refusal error) {
 	handle, err := d.Stores.Open(ctx, write.Store, namespace)
 	if err != nil {
-		return nil //nolint:nilerr // The store's failure is no fault of the values.
+		return nil // The store's failure is no fault of the values.
 	}
 	_ = handle.InspectPusher(ctx, func(pusher providers.Pusher) error {
 		checker, ok := pusher.(valueChecker)

@@ -58,7 +58,7 @@ func (p *pass) read(ctx context.Context, name string) (*workload.Workload, error
 	}
 	ref, err := workload.ParseRef(name)
 	if err != nil {
-		return nil, nil //nolint:nilerr // Only a hand edit of the record gives such a name, and no workload has it.
+		return nil, nil // Only a hand edit of the record gives such a name, and no workload has it.
 	}
 	w, err := p.workloads.Get(ctx, p.namespace, ref)
 	if err != nil {

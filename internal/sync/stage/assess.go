@@ -143,7 +143,8 @@ func Lagging(members map[string]Member, former, gates []Gate) []string {
 	for namespace, member := range members {
 		news := opened[member.Stage-1]
 		lacks := len(news.Values) > 0 && !slices.Contains(news.Values, member.Values)
-		if member.Stage > 1 && (lacks || (member.Waiting && (news.Open || len(news.Values) > 0))) {
+		mayPassNow := member.Waiting && (news.Open || len(news.Values) > 0)
+		if member.Stage > 1 && (lacks || mayPassNow) {
 			namespaces = append(namespaces, namespace)
 		}
 	}

@@ -34,7 +34,7 @@ type Search struct {
 	ES *api.ExternalSecret
 	// Writer is the name under which they were written: that of ES, or of the one that it replaces.
 	Writer string
-	// Spec is the ContentHash of ES.
+	// Spec is a hash of the parts of its spec that decide the content.
 	Spec string
 	// Keys are those that the last sync must have written, or nil if its spec does not tell.
 	Keys  []string
@@ -122,7 +122,11 @@ func (p *Previous) judgeByManagers(search Search) bool {
 		// Whoever edits or removes a key takes it from the writer's field manager.
 		p.Data = object.pick(managed)
 		onlyAddedTo := secret.HashMatches(object.Annotations[AnnotationDataHash], secret.HashInput(p.Data))
-		p.Intact = onlyAddedTo || (search.Keys == nil && hashMatches) || (search.Keys != nil && containsAll(managed, search.Keys))
+		looksComplete := hashMatches
+		if search.Keys != nil {
+			looksComplete = containsAll(managed, search.Keys)
+		}
+		p.Intact = onlyAddedTo || looksComplete
 		p.Damaged = !p.Intact && !hashMatches && search.Keys != nil
 	case restored || (hashMatches && !merges):
 		// Only the spec can tell which keys are the writer's, and only the hash that none was edited.

@@ -81,7 +81,7 @@ func (r *Request) storeRevision(plan Plan, before *Object) {
 	stored := RevisionIn(before.Annotations, r.ES.Name)
 
 	revision := next
-	if isNew := stored == nil || plan.ContentChanged; isNew {
+	if stored == nil || plan.ContentChanged {
 		revision.Change = plan.Change
 		revision.First = stored == nil && (r.Live == nil || !plan.ContentChanged)
 	} else {
