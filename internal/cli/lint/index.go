@@ -151,6 +151,10 @@ func (x *index) mayResolveLater(o *object, kind, name string) bool {
 		return true
 	}
 	return slices.ContainsFunc(x.namedLater[kind], func(other *object) bool {
+		// A name that is all placeholder would excuse every reference in the repository.
+		if mayBecome(other.Name, "") && other.unit() != o.unit() {
+			return false
+		}
 		return mayBecome(other.Name, name) && mayBeSame(other.meta.Namespace, o.meta.Namespace)
 	})
 }

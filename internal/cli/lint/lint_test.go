@@ -244,6 +244,13 @@ func TestFilesOfOthers(t *testing.T) {
 	}
 }
 
+func TestAStoreOfAnyNameServesOnlyItsFolder(t *testing.T) {
+	for file, want := range map[string]string{"a/s.yaml": "", "chart/s.yaml": "[unknown-reference]"} {
+		findings := lint(t, map[string]string{"a/x.yaml": es(shared), file: document("ClusterSecretStore", "name: $STORE", fake)})
+		expect(t, file, slices.DeleteFunc(findings, func(f Finding) bool { return f.Rule == rulePlaceholder }), want)
+	}
+}
+
 func TestWhatANameMayBecome(t *testing.T) {
 	for name, want := range map[string]bool{
 		"vault-prod": true, "vault": false, "${STORE}": true, "$STORE": true, "vault-${ENV}": true,
