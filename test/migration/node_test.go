@@ -38,7 +38,7 @@ type node struct {
 	daemon        atomic.Pointer[bed.Daemon]
 
 	// These belong to the loop.
-	flags       []string
+	pod         string
 	webhookSeen time.Time
 }
 
@@ -95,14 +95,17 @@ func (n *node) runPods(ctx context.Context) {
 // runDaemon takes nil if there should be none, and reports whether it is ready.
 func (n *node) runDaemon(ctx context.Context, deployment *appsv1.Deployment) bool {
 	var flags []string
+	var pod string
 	if deployment != nil {
+		pod = deployment.Spec.Template.String()
 		flags = slices.DeleteFunc(slices.Clone(deployment.Spec.Template.Spec.Containers[0].Args), func(flag string) bool { return strings.Contains(flag, "-addr=") })
 	}
-	if daemon := n.daemon.Load(); daemon != nil && (daemon.Exited() || !slices.Equal(flags, n.flags)) {
+	if daemon := n.daemon.Load(); daemon != nil && (daemon.Exited() || pod != n.pod) {
 		_ = daemon.Signal(syscall.SIGTERM)
 		_, _ = daemon.Wait(ctx)
 		n.daemon.Store(nil)
 	}
+	n.pod = pod
 	if deployment == nil {
 		return false
 	}
@@ -124,7 +127,6 @@ func (n *node) startDaemon(ctx context.Context, account string, flags []string) 
 	}
 	daemon, err := n.bed.LaunchWith([]string{"KUBECONFIG=" + kubeconfig}, flags...)
 	n.daemon.Store(daemon)
-	n.flags = flags
 	return err
 }
 

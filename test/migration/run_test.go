@@ -65,9 +65,9 @@ func (g *guide) refuseToBegin(shop *bed.Tenant) {
 	g.expect(run+" --dry-run", 0, "This was a dry run", "use the pod's cloud identity, and keep it: "+shop.Namespace,
 		"the cloud identity of this process", "--controller-class=main")
 	g.expect("echo n | "+run, 2, "[y/N]", "nothing was changed")
-	g.apply(shop, "{kind: SecretStore, metadata: {name: stray}, spec: {controller: other, provider: {fake: {data: []}}}}")
-	g.expect(run, 1, "SecretStore "+shop.Namespace+"/stray: no syncd serves it", "Deal with the blockers first")
-	g.expect("kubectl delete secretstore stray -n "+shop.Namespace+" && helm status -n external-secrets external-secrets", 0, "REVISION: 2")
+	g.expect("echo 'shard: {selector: team=a}' > shard.yaml && "+run+" --dir shard --values shard.yaml", 1,
+		"ExternalSecret "+shop.Namespace+"/db: no syncd serves it: the daemon has --selector=team=a", "Deal with the blockers first")
+	g.expect("helm status -n external-secrets external-secrets", 0, "REVISION: 2")
 }
 
 func (g *guide) stopAtADifference(shop *bed.Tenant) {

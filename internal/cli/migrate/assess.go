@@ -47,7 +47,10 @@ func (in *installation) assessOwnership(r *report) {
 			r.add(stepCompare, blocker, d.ref().String(), "is claimed by %s; %s", strings.Join(claims, " and "), advice)
 		case first.release != nil && markedByArgo(&d.ObjectMeta):
 			r.add(stepCompare, blocker, d.ref().String(), "is claimed by the %s and by Argo CD; %s", first, advice)
-		case first.Tool == toolHelmRelease && first.ownerID != helmReleaseOf(&d.ObjectMeta):
+		case first.Tool == toolHelmRelease && first.release.claim == claimMoving:
+			r.add(stepCompare, blocker, first.String(), "no longer names the %s, stored in %s, so Flux will uninstall that; "+
+				"put its releaseName, targetNamespace and storageNamespace back", first.release, first.release.storage.Namespace)
+		case first.Tool == toolHelmRelease && first.release.claim == claimUnknown && first.ownerID != helmReleaseOf(&d.ObjectMeta):
 			r.add(stepCompare, blocker, d.ref().String(), "is claimed by the %s, which its labels do not name; %s", first, advice)
 		}
 	}
@@ -91,7 +94,7 @@ func (in *installation) assessCRDs(r *report) {
 	in.reportCRDs(r, stepHandOver, todo, "conversion goes through ESO's webhook, and fails without it", func(c *crd) bool {
 		return c.Spec.Conversion.Strategy == "Webhook" && len(c.Spec.Versions) > 1
 	})
-	in.reportCRDs(r, stepHandOver, todo, "is still ESO's", func(c *crd) bool { return !c.isSyncds() && c.syncdHas() })
+	in.reportCRDs(r, stepHandOver, todo, "is still ESO's", (*crd).awaitsHandOver)
 }
 
 func (in *installation) assessLeftovers(r *report) {

@@ -16,6 +16,14 @@ func (m *migration) backward() []step {
 	}
 }
 
+// argsOfRestoredESO gives the upgrade of step 2.
+func (m *migration) argsOfRestoredESO() []string {
+	eso := &changer{migration: m}
+	m.protect(eso)
+	m.restoreESO(eso)
+	return m.argsOfESO(eso.settings, eso.takeOwnership)
+}
+
 func (m *migration) removeSyncd() action {
 	if m.fromGit() {
 		return removeFromGit(m.ownerOfSyncd())

@@ -33,8 +33,10 @@ func checkCommand() *cobra.Command {
 is next, and what would block going back. It changes nothing, and prints no secret value.
 
 Until syncd has taken over, it authenticates to every store and fetches for real, as syncd diff does.
-The controller class, the scope and the delimiters are those of the Deployment. Give it the other
-flags that the daemon will have. The exit status is 1 if there is a blocker.`,
+The controller class, the scope and the delimiters are those of the Deployment, unless flags say
+otherwise. Give it the other flags that the daemon will have.
+
+The exit status is 1 if there is a blocker.`,
 		Args: cobra.NoArgs,
 		RunE: o.run,
 	}
@@ -57,6 +59,7 @@ func (o *checkOptions) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.keepRelease, "keep-release", false, "ESO's release or Application stays installed, so what else it holds is no blocker")
 	flags.Bool(flagGenericTargets, false, "let spec.target.manifest write other kinds than Secrets")
 	o.daemon.Register(flags)
+	registerScope(flags)
 	cli.AdoptFlag(flags, &o.adopt)
 	cli.TemplateFlags(flags, &render.Renderer{})
 }
@@ -107,7 +110,7 @@ func (o *checkOptions) check(ctx context.Context, cluster *cli.Cluster, installe
 		return nil, err
 	}
 	if installed.switched() {
-		err = found.assessService(ctx, installed.daemons())
+		err = found.assessService(ctx, installed)
 	} else {
 		err = o.predict(ctx, found, installed.daemons(), progress)
 	}
@@ -121,7 +124,7 @@ func (o *checkOptions) check(ctx context.Context, cluster *cli.Cluster, installe
 // predict finds what would stop or change once these daemons are syncd.
 func (o *checkOptions) predict(ctx context.Context, found *objects, daemons []*daemon, progress *cli.Progress) error {
 	for _, d := range daemons {
-		o.flags.Visit(func(flag *pflag.Flag) { d.flags[flag.Name] = flag.Value.String() })
+		d.override(o.flags)
 	}
 	found.assessCoverage(stepCompare, daemons)
 	found.assessFanOuts()

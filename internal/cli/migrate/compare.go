@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -29,6 +30,10 @@ func (o *objects) compare(ctx context.Context, d *daemon, options *checkOptions,
 	var borrowed atomic.Bool
 	storeOptions := options.daemon.StoreOptions(ctx, o.cluster, http.ProxyFromEnvironment)
 	storeOptions.Class = d.class()
+	// A daemon lends its identity to the namespace that it serves only if it serves no other.
+	if options.flags.Changed(flagServed) {
+		storeOptions.Policy.Home = providers.HomeOf(cmp.Or(d.flags["daemon-namespace"], d.Namespace), d.namespaces())
+	}
 	storeOptions.Policy.OnLend = func() { borrowed.Store(true) }
 	fetcher, logOut := cli.OpenStores(o.cluster, storeOptions)
 	defer logOut()

@@ -29,6 +29,9 @@ type daemon struct {
 func (in *installation) daemons() []*daemon {
 	deployments := in.wanted(programSyncd)
 	if len(deployments) == 0 {
+		deployments = in.deployments[programSyncd]
+	}
+	if len(deployments) == 0 {
 		deployments = in.deployments[programESO]
 	}
 	if len(deployments) == 0 {
@@ -71,6 +74,11 @@ func (d *daemon) enabled(flag string, byDefault bool) bool {
 }
 
 func (d *daemon) class() string { return cmp.Or(d.flags["controller-class"], "default") }
+
+// namespaces is empty for a daemon that serves all.
+func (d *daemon) namespaces() []string {
+	return strings.FieldsFunc(d.flags["namespace"], func(r rune) bool { return r == ',' || r == ' ' })
+}
 
 func (d *daemon) renderer() render.Renderer {
 	return render.Renderer{
@@ -143,7 +151,7 @@ func (o *objects) whyNotSynced(d *daemon, es *api.ExternalSecret) string {
 }
 
 func (o *objects) whyOutside(d *daemon, object ref, objectLabels labels.Set) string {
-	namespaces := strings.FieldsFunc(d.flags["namespace"], func(r rune) bool { return r == ',' || r == ' ' })
+	namespaces := d.namespaces()
 	inScope := object.Namespace == "" || len(namespaces) == 0 || slices.Contains(namespaces, object.Namespace)
 	selector, err := labels.Parse(d.flags["selector"])
 	selected := !slices.Contains(cli.SyncingKinds, object.Kind) || (err == nil && selector.Matches(objectLabels))

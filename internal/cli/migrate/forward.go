@@ -23,7 +23,7 @@ func (m *migration) forward() []step {
 		{Number: stepCompare, Actions: []action{m.compare()}, looksOnly: true},
 		{Number: stepStop, Actions: []action{eso.scale(0)}},
 		{Number: stepInstall, Actions: []action{m.installSyncd()}, needsService: true},
-		{Number: stepHandOver, Actions: m.handOver(eso), needsService: true},
+		{Number: stepHandOver, Actions: append(m.handOver(eso), m.restartSyncd()), needsService: true},
 		{Number: stepRemove, Actions: m.removeESO(eso), needsService: true},
 	}
 	found := m.in.assess(true)

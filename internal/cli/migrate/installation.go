@@ -55,6 +55,8 @@ func (c *crd) mayStoreV1alpha1() bool {
 
 func (c *crd) isSyncds() bool { return belongsToSyncd(&c.ObjectMeta) }
 
+func (c *crd) awaitsHandOver() bool { return !c.isSyncds() && c.syncdHas() }
+
 type webhookConfiguration struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Webhooks          []webhook

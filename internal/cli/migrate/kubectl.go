@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -19,6 +20,8 @@ import (
 
 // noticeTime is how long the API servers of a cluster give each other to notice a changed CRD.
 const noticeTime = 5 * time.Second
+
+const restartedAt = "kubectl.kubernetes.io/restartedAt"
 
 func (m *migration) patchCRD(ctx context.Context, kind types.PatchType, patch []byte, path ...string) error {
 	request := m.cluster.Core.Patch(kind).AbsPath(append([]string{crdsPath}, path...)...).Body(patch)
@@ -142,6 +145,25 @@ func (m *migration) replaceCRDs() action {
 				})
 				if err := m.patchCRD(ctx, types.JSONPatchType, patch, c.Metadata.Name); err != nil {
 					return err
+				}
+			}
+			return nil
+		},
+	}
+}
+
+// restartSyncd has the daemon report on every object. Otherwise a status would get its observedGeneration
+// only at the object's next reconcile, which may never come.
+func (m *migration) restartSyncd() action {
+	name := cmp.Or(m.valuesOfSyncd().get("nameOverride").Str, programSyncd)
+	return action{
+		Command: m.command("kubectl", "rollout", "restart", "deployment", "--namespace="+m.Controller.Namespace, "--selector="+nameLabel+"="+name),
+		perform: func(ctx context.Context) error {
+			patch := fmt.Appendf(nil, `{"spec":{"template":{"metadata":{"annotations":{%q:%q}}}}}`, restartedAt, time.Now().Format(time.RFC3339))
+			for _, d := range m.in.wanted(programSyncd) {
+				request := m.cluster.Core.Patch(types.MergePatchType).AbsPath("/apis/apps/v1/namespaces", d.Namespace, "deployments", d.Name)
+				if err := kube.Do(ctx, request.Body(patch), nil); err != nil {
+					return fmt.Errorf("restarting the %s: %w", d.ref(), err)
 				}
 			}
 			return nil

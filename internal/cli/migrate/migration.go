@@ -191,7 +191,7 @@ func (m *migration) assess(ctx context.Context, moreFlags ...string) (*report, e
 }
 
 func (m *migration) checkFlags() []string {
-	flags := append(m.valuesOfSyncd().checkFlags(), "--keep-release")
+	flags := append(m.flagsOfSyncd(), "--keep-release")
 	if m.noFetch {
 		flags = append(flags, "--no-fetch")
 	}

@@ -149,21 +149,13 @@ func findOwners(ctx context.Context, cluster *cli.Cluster, releases []*release) 
 	return owners, kube.IgnoreNotFound(err)
 }
 
-// owner is the HelmRelease if Flux has made the release, which it says in each object's labels.
+// owner is the HelmRelease if the release is Flux's.
 func (r *release) owner() *owner {
-	o := &owner{ownerID: ownerID{Tool: toolHelm, Namespace: r.Namespace, Name: r.Name}, release: r}
+	o := &owner{ownerID: cmp.Or(r.helmRelease, ownerID{Tool: toolHelm, Namespace: r.Namespace, Name: r.Name}), release: r}
 	for _, object := range r.objects {
 		o.objects = append(o.objects, object.ref())
-		if id := helmReleaseOf(&object.ObjectMeta); id.Name != "" {
-			o.ownerID = id
-		}
 	}
 	return o
-}
-
-// helmReleaseOf has no name unless Flux has labelled the object.
-func helmReleaseOf(object *metav1.ObjectMeta) ownerID {
-	return ownerID{Tool: toolHelmRelease, Namespace: object.Labels["helm.toolkit.fluxcd.io/namespace"], Name: object.Labels["helm.toolkit.fluxcd.io/name"]}
 }
 
 // kustomization is Flux's.

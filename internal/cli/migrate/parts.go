@@ -29,11 +29,15 @@ func (in *installation) controllerIn(o *owner, program string) (_ controller, he
 			return d.controller(), true
 		}
 	}
-	name := o.Name
+	namespace, name := o.Namespace, o.Name
+	// A HelmRelease may have another name and namespace than its release.
+	if o.release != nil {
+		namespace, name = o.release.Namespace, o.release.Name
+	}
 	if !strings.Contains(name, program) {
 		name += "-" + program
 	}
-	assumed := controller{Namespace: o.Namespace, Name: name, Account: name}
+	assumed := controller{Namespace: namespace, Name: name, Account: name}
 	if o.release == nil {
 		return assumed, false
 	}

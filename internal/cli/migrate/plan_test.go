@@ -79,7 +79,7 @@ func TestStepsFitWhatDeploysESO(t *testing.T) {
 		{
 			name: "a release of nothing but ESO is uninstalled", automatic: true,
 			in:     installationOf(t, "", "", releaseOf(t, chart, deployment, crd, esoAccount).owner()),
-			want:   []string{`crds.annotations.helm\.sh/resource-policy=keep`, "replicaCount=0", "installCRDs=false", "installCRDs=true --take-ownership", "helm uninstall eso", "helm uninstall syncd", "replicaCount=2"},
+			want:   []string{`crds.annotations.helm\.sh/resource-policy=keep`, "replicaCount=0", "installCRDs=false", "installCRDs=true --take-ownership", "kubectl rollout restart", "helm uninstall eso", "helm uninstall syncd", "replicaCount=2"},
 			absent: "--version=2.8.0 --force-conflicts", // Helm 3 has made the release.
 		},
 		{
@@ -100,7 +100,7 @@ func TestStepsFitWhatDeploysESO(t *testing.T) {
 			want: []string{
 				"In the Kustomization flux-system/crds, give every CRD of external-secrets.io the annotation kustomize.toolkit.fluxcd.io/prune: disabled",
 				"HelmRelease flux-system/eso", "helm.sh/resource-policy: keep", "replicaCount: 0", "Add the HelmRelease ops/syncd",
-				"flux-system/crds, remove the CRDs", `"meta.helm.sh/release-name":"syncd"`, "installCRDs: true", "Remove the HelmRelease flux-system/eso",
+				"flux-system/crds, remove the CRDs", `"meta.helm.sh/release-name":"syncd"`, "installCRDs: true", "kubectl rollout restart", "Remove the HelmRelease flux-system/eso",
 				"Remove the HelmRelease ops/syncd", "kubectl replace", "put ESO's CRDs back", "replicaCount: 2",
 			},
 			absent: "helm upgrade",
@@ -239,8 +239,8 @@ podAnnotations: {note: "no: '$(it)' # stays"}`
 	if diff := cmp.Diff(parse[values](t, want).get("@this").Value(), written.get("@this").Value()); diff != "" {
 		t.Error(diff)
 	}
-	if fmt.Sprint(leftOut, got.checkFlags()) != "[extraObjects image] [--controller-class=no --template-left-delimiter=[[]" {
-		t.Errorf("left out %v, and gave the flags %v", leftOut, got.checkFlags())
+	if fmt.Sprint(leftOut) != "[extraObjects image]" {
+		t.Errorf("left out %v", leftOut)
 	}
 }
 

@@ -75,21 +75,36 @@ func (m *migration) harmOf(current, next *release) string {
 
 // rehearseAll finds a bad chart or value now, and not when neither controller is running.
 func (m *migration) rehearseAll(ctx context.Context) error {
+	// The way back upgrades ESO's release only once syncd has gone, which is too late to refuse.
+	stopsAController := m.direction == toESO || !m.in.switched()
 	// In an unfinished step, the snapshot is the first to tell of a changed Secret.
-	if m.unfinished == nil && !m.in.switched() {
+	if m.unfinished == nil && stopsAController {
 		if err := m.refuseOverwrite(ctx); err != nil {
 			return err
 		}
 	}
-	if m.direction == toESO {
-		return m.rehearse(ctx, m.argsOfESO(nil, true))
-	}
-	if m.in.ownerNamed(m.Owner) != nil && len(m.in.running[programESO]) > 0 {
-		if err := m.rehearse(ctx, m.argsOfESO(nil, false)); err != nil {
+	if m.direction == toESO || len(m.in.running[programESO]) > 0 {
+		if err := m.rehearseESO(ctx); err != nil {
 			return err
 		}
 	}
-	if len(m.in.deployments[programSyncd]) > 0 {
+	return m.rehearseSyncd(ctx)
+}
+
+// rehearseESO tries the chart of ESO's release. For the way back it does so with ESO's parts turned on again.
+func (m *migration) rehearseESO(ctx context.Context) error {
+	if m.direction == toESO {
+		return m.rehearse(ctx, m.argsOfRestoredESO())
+	}
+	if m.in.ownerNamed(m.Owner) == nil {
+		return nil
+	}
+	return m.rehearse(ctx, m.argsOfESO(nil, false))
+}
+
+// rehearseSyncd tries syncd's chart and values, if they are yet to be installed.
+func (m *migration) rehearseSyncd(ctx context.Context) error {
+	if m.direction == toESO || len(m.in.deployments[programSyncd]) > 0 {
 		return nil
 	}
 	flags := []string{fileFlag("--values", m.dir.path(syncdValuesFile)), "--set", "installCRDs=false"}
@@ -110,11 +125,15 @@ func (m *migration) rehearseAll(ctx context.Context) error {
 
 // rehearsePrinted keeps a plan from printing upgrades that a run would refuse.
 func (m *migration) rehearsePrinted(ctx context.Context) error {
-	if m.Owner.Tool != toolHelm || m.in.ownerNamed(m.Owner) == nil {
+	if m.Owner.Tool != toolHelm {
 		return nil
 	}
-	if m.direction == toSyncd && !m.in.switched() && len(m.interrupted()) == 0 {
-		if err := m.rehearse(ctx, m.argsOfESO(nil, false)); err != nil {
+	// Helm refuses even a dry run beside an interrupted revision.
+	if len(m.interrupted()) == 0 {
+		if err := m.rehearseESO(ctx); err != nil {
+			return err
+		}
+		if err := m.rehearseSyncd(ctx); err != nil {
 			return err
 		}
 	}

@@ -48,6 +48,9 @@ type release struct {
 	objects []releaseObject
 	// storage is the Secret that holds this revision.
 	storage kube.Key
+	// helmRelease is the zero value unless the release is Flux's.
+	helmRelease ownerID
+	claim       fluxClaim
 }
 
 type chartID struct {
@@ -125,16 +128,24 @@ func findReleases(ctx context.Context, cluster *cli.Cluster) (releases []*releas
 		}
 		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
 	for _, name := range slices.Sorted(maps.Keys(newest)) {
 		newest[name].readObjects()
 		releases = append(releases, newest[name])
 	}
-	return slices.DeleteFunc(releases, (*release).isStray), err
+	fluxReleases, err := findFluxReleases(ctx, cluster)
+	if err != nil {
+		return nil, err
+	}
+	attributeToFlux(releases, fluxReleases)
+	return slices.DeleteFunc(releases, (*release).isStray), nil
 }
 
 // isStray reports a record that helm would never read. Only Flux stores one outside the release's namespace.
 func (r *release) isStray() bool {
-	return r.storage.Namespace != r.Namespace && r.owner().Tool != toolHelmRelease
+	return r.storage.Namespace != r.Namespace && r.helmRelease.Name == ""
 }
 
 func decodeRelease(stored []byte) (*release, error) {
@@ -170,6 +181,9 @@ func (r *release) readObjects() {
 		object := releaseObject{text: document.JSON}
 		_ = json.Unmarshal(document.JSON, &object) // other kinds may have a spec of another shape
 		r.objects = append(r.objects, object)
+		if id := helmReleaseOf(&object.ObjectMeta); id.Name != "" {
+			r.helmRelease = id
+		}
 	}
 	r.Manifest = ""
 }

@@ -122,12 +122,14 @@ func (r *report) print(out *cli.Printer) {
 		return
 	case !r.Ready:
 		out.Printf("%s\n", out.Paint(cli.Red, "This cluster cannot leave ESO yet."))
+	case r.NextStep > stepInstall:
+		out.Printf("syncd has taken over, and the migration is not complete yet.\n")
 	case r.ComparedAs == "":
 		out.Printf("No blocker was found, and no Secret was compared.\n")
 	default:
 		out.Printf("%s\n", out.Paint(cli.Green, "This cluster can leave ESO now."))
 	}
-	out.Printf("Next is step %d: %s. syncd migrate plan says how.\n", r.NextStep, r.NextTitle)
+	out.Printf("Next is step %d: %s. Where no finding says how, syncd migrate plan does.\n", r.NextStep, r.NextTitle)
 }
 
 func (f finding) String() string { return cli.Line(f.Subject + ": " + f.Message) }

@@ -15,12 +15,14 @@ import (
 	"syncd/internal/cli"
 	"syncd/internal/kube"
 	"syncd/internal/reconcile"
+	"syncd/internal/validation"
 )
 
 const leasePoll = 250 * time.Millisecond
 
 // assessService finds whatever shows that syncd, which has taken over, is not serving every object.
-func (o *objects) assessService(ctx context.Context, daemons []*daemon) error {
+func (o *objects) assessService(ctx context.Context, in *installation) error {
+	daemons := in.daemons()
 	for _, d := range daemons {
 		// A daemon that is not ready has a finding already, and its Lease is not worth the wait.
 		if !d.ready() {
@@ -30,9 +32,10 @@ func (o *objects) assessService(ctx context.Context, daemons []*daemon) error {
 			return err
 		}
 	}
+	handedOver := len(in.crdNames((*crd).awaitsHandOver)) == 0
 	for _, object := range o.assessCoverage(stepInstall, daemons) {
 		i := slices.IndexFunc(daemons, func(d *daemon) bool { return o.whyNotServed(d, object) == "" })
-		o.assessStatus(daemons[i], object)
+		o.assessStatus(daemons[i], object, handedOver, time.Now())
 	}
 	return nil
 }
@@ -63,19 +66,29 @@ func (o *objects) assessLease(ctx context.Context, d *daemon) error {
 	return nil
 }
 
-func (o *objects) assessStatus(d *daemon, object cli.Object) {
+// assessStatus tells syncd's status from one that ESO has left by its observedGeneration. ESO's CRDs drop
+// that, so the two look alike until the CRDs have been handed over.
+func (o *objects) assessStatus(d *daemon, object cli.Object, handedOver bool, now time.Time) {
 	checksStores := d.enabled("enable-secret-store-reconciler", true)
 	hasStatus := slices.Contains(cli.SyncingKinds, object.Kind) || object.Kind == api.KindClusterSecretStore || (object.Kind == api.KindSecretStore && checksStores)
 	if !hasStatus || object.DeletionTimestamp != nil {
 		return
 	}
 	ready := object.Ready()
-	hasVerdict := ready.IsTrue() || isFailing(object)
+	leftByESO := handedOver && ready.ObservedGeneration == 0
+	suspension, _ := validation.SuspensionOf(object.Annotations) // The daemon reports one that it cannot read.
 	installed := &d.CreationTimestamp
 	failsSinceTheSwitch := !installed.Before(&object.CreationTimestamp) && !ready.LastTransitionTime.Before(installed)
 	switch {
-	case !hasVerdict || reconcile.IsStale(ready.ObservedGeneration, object.Generation):
+	case ready.Status == "" || reconcile.IsStale(ready.ObservedGeneration, object.Generation):
 		o.add(stepInstall, blocker, object.String(), "syncd has not reported on it")
+	case !ready.IsTrue() && !isFailing(object):
+		o.add(stepInstall, blocker, object.String(), "has no outcome yet: %s", ready.Message)
+	case leftByESO && suspension.Holds(now):
+		o.add(stepHandOver, note, object.String(), "is suspended, so nothing shows that syncd will serve it")
+	case leftByESO:
+		o.add(stepHandOver, todo, object.String(), "has a status from before syncd's CRDs, so nothing shows that syncd serves it; "+
+			"restart the %s, which then reports on every object", d.ref())
 	case !isFailing(object):
 	case failsSinceTheSwitch:
 		o.add(stepInstall, blocker, object.String(), "has begun to fail under syncd: %s", ready.Message)

@@ -48,22 +48,51 @@ func TestObjectsThatNobodyServes(t *testing.T) {
 func TestStatusAfterTheSwitch(t *testing.T) {
 	const before, after = "2030-01-01T00:00:00Z", "2030-01-03T00:00:00Z"
 	d := &daemon{deployment: parse[deployment](t, "metadata: {creationTimestamp: '2030-01-02T00:00:00Z'}")}
-	for _, c := range []struct{ name, created, condition, want string }{
-		{"ready", before, "status: 'True', observedGeneration: 2", ""},
-		{"never seen", before, "", blocker},
-		{"edit not seen", before, "status: 'True', observedGeneration: 1", blocker},
-		{"broken by the switch", before, "status: 'False', lastTransitionTime: '" + after + "'", blocker},
-		{"broken under ESO", before, "status: 'False', lastTransitionTime: '" + before + "'", note},
-		{"new and broken", after, "status: 'False', lastTransitionTime: '" + after + "'", note},
+	const suspended = "syncd/suspend: 'true'"
+	for _, c := range []struct {
+		name, created, annotations, condition string
+		handedOver                            bool
+		want                                  string
+	}{
+		{"ready", before, "", "status: 'True', observedGeneration: 2", true, ""},
+		{"never seen", before, "", "", true, blocker},
+		{"edit not seen", before, "", "status: 'True', observedGeneration: 1", true, blocker},
+		{"no outcome yet", before, "", "status: Unknown, observedGeneration: 2", true, blocker},
+		{"ready on ESO's CRDs", before, "", "status: 'True'", false, ""},
+		{"ready as ESO left it", before, "", "status: 'True'", true, todo},
+		{"broken as ESO left it", before, "", "status: 'False', lastTransitionTime: '" + before + "'", true, todo},
+		{"suspended as ESO left it", before, suspended, "status: 'True'", true, note},
+		{"broken by the switch", before, "", "status: 'False', lastTransitionTime: '" + after + "'", false, blocker},
+		{"broken under both", before, "", "status: 'False', observedGeneration: 2, lastTransitionTime: '" + before + "'", true, note},
+		{"new and broken", after, "", "status: 'False', lastTransitionTime: '" + after + "'", false, note},
 	} {
 		found := &objects{report: &report{}}
-		found.assessStatus(d, objectOf(t, "{kind: SecretStore, metadata: {generation: 2, creationTimestamp: '"+c.created+"'}, status: {conditions: [{type: Ready, "+c.condition+"}]}}"))
+		metadata := "{generation: 2, creationTimestamp: '" + c.created + "', annotations: {" + c.annotations + "}}"
+		object := objectOf(t, "{kind: PushSecret, metadata: "+metadata+", status: {conditions: [{type: Ready, "+c.condition+"}]}}")
+		found.assessStatus(d, object, c.handedOver, d.CreationTimestamp.Time)
 		got := ""
 		for _, f := range found.Findings {
 			got += f.Level
 		}
 		if got != c.want {
 			t.Errorf("%s: got %v, want %q", c.name, found.Findings, c.want)
+		}
+	}
+}
+
+func TestStatusThatESOLeftIsNotComplete(t *testing.T) {
+	in := installationOf(t, "", ", labels: {app.kubernetes.io/part-of: syncd}")
+	for condition, want := range map[string]bool{"status: 'True'": false, "status: 'True', observedGeneration: 1": true} {
+		object := objectOf(t, "{kind: SecretStore, metadata: {generation: 1}, status: {conditions: [{type: Ready, "+condition+"}]}}")
+		found := &objects{report: &report{}, all: []cli.Object{object}}
+		if err := found.assessService(t.Context(), in); err != nil {
+			t.Fatal(err)
+		}
+		found.conclude()
+		var text strings.Builder
+		found.print(cli.NewPrinter(&text))
+		if strings.Contains(text.String(), "The migration is complete") != want {
+			t.Errorf("%s: got %s", condition, &text)
 		}
 	}
 }

@@ -152,7 +152,7 @@ func (v values) takePod(live gjson.Result, containerName string) {
 		}
 	}
 	for key, text := range live.Get("spec.template.metadata.annotations").Map() {
-		if key != "kubectl.kubernetes.io/restartedAt" {
+		if key != restartedAt {
 			v.set([]string{"podAnnotations", key}, text.Str)
 		}
 	}
@@ -161,27 +161,4 @@ func (v values) takePod(live gjson.Result, containerName string) {
 func (v values) add(key string, item any) {
 	list, _ := v[key].([]any)
 	v[key] = append(list, item)
-}
-
-// checkFlags gives the flags under which syncd migrate check judges as a daemon with these values would.
-func (v values) checkFlags() (flags []string) {
-	for _, flag := range []struct{ name, path string }{
-		{"controller-class", "controllerClass"},
-		{"allow-pod-identity", "allowPodIdentity"},
-		{"pod-identity-namespaces", "podIdentityNamespaces"},
-		{"allow-pod-credentials", "allowPodCredentials"},
-		{"adopt-existing-secrets", "adoptExistingSecrets"},
-		{flagGenericTargets, "genericTargets.enabled"},
-		{"template-left-delimiter", "extraArgs.template-left-delimiter"},
-		{"template-right-delimiter", "extraArgs.template-right-delimiter"},
-	} {
-		var items []string
-		for _, item := range v.get(flag.path).Array() {
-			items = append(items, item.String())
-		}
-		if text := strings.Join(items, ","); text != "" {
-			flags = append(flags, "--"+flag.name+"="+text)
-		}
-	}
-	return flags
 }
