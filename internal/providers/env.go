@@ -170,7 +170,7 @@ func (e *Env) Proxy(address *url.URL) ProxyFunc {
 func (e *Env) CheckURL(ctx context.Context, text string) error {
 	target, err := url.Parse(strings.TrimSpace(text))
 	if err != nil || !e.Guarded() {
-		return nil //nolint:nilerr // the provider says what is wrong with it
+		return nil // The provider says what is wrong with it.
 	}
 	return e.Transports.guard.predict(ctx, target)
 }

@@ -12,7 +12,7 @@ import (
 
 // BadDuration is the problem of a field that does not parse as a duration.
 func BadDuration(field string, cause error) Problem {
-	return Problem{Field: field, Message: cause.Error(), Fix: "write days as hours"}
+	return Problem{Field: field, Message: cause.Error(), Fix: "write a number and its unit, and days as hours"}
 }
 
 // BadSelector is the problem of a field that does not parse as a label selector.
