@@ -28,7 +28,7 @@ func (r *repairs) count(decision policy.Decision, done outcome, now time.Time) (
 	if !isRepair || !done.ContentChanged {
 		return false
 	}
-	minute := int32(now.Unix() / 60) //nolint:gosec // That lasts for four thousand years.
+	minute := int32(now.Unix() / 60)
 	if time.Duration(minute-r.last)*time.Minute > fightWindow {
 		r.streak = 0
 	}
