@@ -154,7 +154,7 @@ func TestLintJudgesWhatKustomizeBuilds(t *testing.T) {
 		"a cycle of two":   {files{"a/kustomization.yaml": overlay, "base/kustomization.yaml": "resources: [db.yaml, store.yaml, ../a]"}, 1, "includes itself"},
 		"a misspelt field": {files{"a/kustomization.yaml": overlay + "patchs: []"}, 1, `a/kustomization.yaml:2: error: Kustomize has no field "patchs"; write patches`},
 		"a misspelt target": {files{
-			"a/kustomization.yaml": overlay + "patches:\n- path: p.yaml\n  target: {nmae: db}", "a/p.yaml": hourly,
+			"a/kustomization.yaml": overlay + "patches:\n- path: p.yaml\n  target: {naame: db}", "a/p.yaml": hourly,
 		}, 1, "a/kustomization.yaml:4: error|write name"},
 		"a field in another case": {files{"a/kustomization.yaml": overlay + "nameSpace: a\nsortOptions: {order: fifo}"}, 0, "0 errors, 0 warnings"},
 		"a repeated list":         {files{"a/kustomization.yaml": overlay + overlay}, 0, "a/kustomization.yaml:2: warning|[repeated-key]"},
