@@ -83,7 +83,7 @@ func (r *Reconciler) content(ctx context.Context, seen *observed, decision polic
 		r.revokeUnused(ctx, seen, wanted)
 	}
 	if err == nil && decision.Unasked() && seen.Unrepeatable() {
-		if dropsDrawn(seen.Previous, wanted.output) {
+		if drawsOtherKeys(seen.Previous, wanted.output) {
 			return r.keptContent(ctx, seen)
 		}
 		// The time of the last sync stays, or this one would pass for a rotation that was due and has been tried.

@@ -22,10 +22,12 @@ func keepDrawn(seen *observed, decision policy.Decision, wanted content, kept ke
 		return nil
 	}
 	spec := contentSpec(&seen.ES.Spec)
+	// A refresh that waited for its stage may have been unasked too.
+	keepsAll := decision.Unasked() || (decision.Reason == policy.StageOpened && seen.ValuesOnRecord())
 	hashes := map[string]string{}
 	for key, recipe := range output.Drawn {
 		// Its template source may have changed. The old hash stays, so that the next edit still sees that.
-		if earlier, hash := recordedDrawing(seen.Previous, key); hash != "" && decision.Unasked() {
+		if earlier, hash := recordedDrawing(seen.Previous, key); hash != "" && keepsAll {
 			setDrawn(output, key, earlier)
 			hashes[key] = hash
 			continue
@@ -42,20 +44,16 @@ func keepDrawn(seen *observed, decision policy.Decision, wanted content, kept ke
 	return hashes
 }
 
-// dropsDrawn reports whether new output, which may be nil, lacks a random value that the target has.
-func dropsDrawn(previous *target.Previous, output *render.Output) bool {
-	if previous == nil || previous.State == nil {
+// drawsOtherKeys reports whether new output, which may be nil, has other random keys than the target. One that
+// goes would be lost, and one that comes may belong to the same drawing as a key that stays.
+func drawsOtherKeys(previous *target.Previous, output *render.Output) bool {
+	if previous == nil || previous.State == nil || len(previous.State.Drawn) == 0 {
 		return false
 	}
-	for key := range previous.State.Drawn {
-		if output == nil {
-			return true
-		}
-		if _, drawn := output.Drawn[key]; !drawn {
-			return true
-		}
+	if output == nil {
+		return true
 	}
-	return false
+	return !slices.Equal(slices.Sorted(maps.Keys(previous.State.Drawn)), slices.Sorted(maps.Keys(output.Drawn)))
 }
 
 // drawnIn returns the value that a key of Output.Drawn stands for.

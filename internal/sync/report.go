@@ -10,6 +10,7 @@ import (
 
 	"syncd/internal/api"
 	"syncd/internal/kube"
+	"syncd/internal/queue"
 	"syncd/internal/reconcile"
 	"syncd/internal/secret"
 	"syncd/internal/store"
@@ -68,6 +69,10 @@ func (r *Reconciler) failed(ctx context.Context, seen *observed, wanted content,
 	result := newResult(seen)
 	if slices.ContainsFunc(storesOf(seen.ES), r.options.Stores.HasDailyQuota) {
 		result.MaxBackoff = seen.Schedule.SparingBackoff()
+	}
+	// A key that cannot be read now must not keep a token from being renewed once it can.
+	if left := policy.NextValues(&seen.Observed).Sub(seen.Now); left > 0 {
+		result.MaxBackoff = min(result.MaxBackoff, max(left, time.Second))
 	}
 	result.Status = statusOf(seen.ES)
 	result.Ready = reconcile.NotReady(r.reason(seen.ES, api.ReasonSecretSyncedError, api.ReasonResourceSyncedError), "UpdateFailed", err)
@@ -132,7 +137,22 @@ func (r *Reconciler) succeeded(seen *observed, decision policy.Decision, wanted 
 	}
 	result.Events = append(result.Events, acceptAltered(seen, done)...)
 	result.Notices = seen.memory.notices()
+	if r.repeatForInputs(seen, decision, done) {
+		return result
+	}
 	return followUp(seen, read, result)
+}
+
+// repeatForInputs asks for another reconcile if an edit that needed no read has come together with a
+// change that does. The target records that edit now, so the next decision is about the change.
+func (r *Reconciler) repeatForInputs(seen *observed, decision policy.Decision, done outcome) bool {
+	triggers := seen.Triggers & (policy.TriggerStore | policy.TriggerReference)
+	recordedAnEdit := decision.Reason == policy.ContentUnchanged && done.Action == target.Update && seen.Triggers&policy.TriggerEdit != 0
+	if !recordedAnEdit || (triggers == 0 && !seen.Notified) {
+		return false
+	}
+	r.controller.Enqueue(queue.Normal, triggers, kube.KeyOf(seen.ES))
+	return true
 }
 
 // newResult holds what every ending has in common.

@@ -136,6 +136,39 @@ func TestFetchedKeysBesideValuesThatCannotBeMadeTwice(t *testing.T) {
 				},
 			}
 		}},
+		{"follow a change event that comes together with an edit of the interval", func(f *fixture) []step {
+			return []step{
+				firstSync(f),
+				{
+					Name:  "one release",
+					Do:    all(f.rotate("db", "two"), f.spec(`refreshInterval: 2h`), notify(f)),
+					Calls: slices.Concat(then(updateSecret, updated, writeStatus), then(read, getGenerator, updateSecret, updated)),
+					Check: f.holds("user", "two", "password", "generated-1"),
+				},
+			}
+		}},
+		{"do not put off a renewal while they cannot be read", func(f *fixture) []step {
+			denied := f.failOnce(read, providers.Errorf(providers.PermissionDenied, "denied"))
+			steps := []step{f.withLeases(), firstSync(f), {Name: "event", Do: all(denied, notify(f)), Calls: then(read, writeStatus, failure)}}
+			// Each step is longer than the back-off, whose next would end well after the renewal at eight minutes.
+			for _, seconds := range []time.Duration{2, 3, 5, 10, 20, 40, 80, 160} {
+				steps = append(steps, step{Name: "deny", Do: denied}, step{Name: "a retry", After: seconds * time.Second, Calls: then(read)})
+			}
+			renewal := then(read, getGenerator, generate, updateSecret, updated, writeStatus)
+			return append(steps, step{Name: "eight minutes", After: 161 * time.Second, Calls: renewal})
+		}},
+		{"wait for the interval if a template source gains a random key", func(f *fixture) []step {
+			const templated = `target: {template: {templateFrom: [{configMap: {name: layout, items: [{key: keys, templateAs: KeysAndValues}]}}]}}`
+			setSource := func(text string) func() {
+				return func() {
+					f.SetConfigMap("layout", map[string]string{"keys": "{{ $p := randAlpha 8 }}pin: {{ $p }}" + text})
+				}
+			}
+			return []step{
+				{Name: "first sync", Do: all(setSource(""), f.spec(fromStore, templated)), Calls: []string{"get ConfigMap layout", getSecret, read, createSecret, created, writeStatus}},
+				{Name: "edit", Do: setSource("\nurl: db/{{ $p }}"), Calls: []string{"get ConfigMap layout", getSecret, getObject, read}},
+			}
+		}},
 		{"do not take a random value with them when they go", func(f *fixture) []step {
 			const deletes = `target: {deletionPolicy: Delete, template: {mergePolicy: Merge, data: {pin: "{{ randAlpha 8 }}"}}}`
 			return []step{

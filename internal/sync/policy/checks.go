@@ -99,10 +99,11 @@ func retryDue(o *Observed) bool {
 // read for. If the cause of their failed refresh is still there, its own check applies again.
 func onlyRefreshesForCause(o *Observed) bool {
 	if !o.generates() {
-		return o.Schedule.Once()
+		hasRandomValues := o.generatedValues() != nil
+		return o.Schedule.Once() || (hasRandomValues && !o.ValuesOnRecord())
 	}
 	hasInputs := len(o.ES.Spec.Stores()) > 0 || len(render.SourcesOf(o.ES.Spec.Target.Template)) > 0
-	return !hasInputs || !o.Schedule.Periodic() || !o.valuesOnRecord()
+	return !hasInputs || !o.Schedule.Periodic() || !o.ValuesOnRecord()
 }
 
 // notified lets a change event bring forward a read that the clock would cause later, and no other.
@@ -136,7 +137,7 @@ func templateSourceChanged(o *Observed) bool {
 
 // mayRefreshEarly holds if a refresh that nobody asked of this object can do no harm.
 func mayRefreshEarly(o *Observed) bool {
-	return (o.repeatable() || o.valuesOnRecord()) && o.Schedule.Windows.Allow(o.Now)
+	return (o.repeatable() || o.ValuesOnRecord()) && o.Schedule.Windows.Allow(o.Now)
 }
 
 // recovered holds if the cause of a failed refresh has gone, so that only the status is wrong.

@@ -197,9 +197,9 @@ func (o *Observed) generatedForThisSpec() bool {
 	return o.generates() || state.Version == o.Version
 }
 
-// valuesOnRecord reports whether the target says where each of its generated and random values is, so
+// ValuesOnRecord reports whether the target says where each of its generated and random values is, so
 // that a refresh can leave them all in place. It does not for those that ESO has made.
-func (o *Observed) valuesOnRecord() bool {
+func (o *Observed) ValuesOnRecord() bool {
 	if !o.generatedForThisSpec() || o.Generated.LacksEntries() || len(o.Generated.Keys) == 0 {
 		return false
 	}

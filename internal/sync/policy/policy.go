@@ -141,7 +141,7 @@ func overruled(o *Observed, decision Decision) Decision {
 		return Decision{Action: Keep, Reason: TargetImmutable}
 	}
 	needsNewValues := decision.Reason == ValuesExpiring || decision.Reason == RollbackEnded || decision.Reason == StageOpened
-	catchesUp := decision.Unasked() && o.valuesOnRecord()
+	catchesUp := decision.Unasked() && o.ValuesOnRecord()
 	if decision.Action == Refresh && !needsNewValues && !catchesUp && contentUnchanged(o) {
 		return Decision{Action: Keep, Reason: ContentUnchanged}
 	}
@@ -170,4 +170,12 @@ func Next(o *Observed) (at time.Time, tolerance time.Duration) {
 		return at, 0
 	}
 	return at, o.Schedule.Tolerance
+}
+
+// NextValues is when generated or random values come due or must be renewed, or zero.
+func NextValues(o *Observed) time.Time {
+	if o.generatedValues() == nil || !o.Schedule.Periodic() {
+		return time.Time{}
+	}
+	return queue.Earliest(o.renewAt(), o.Schedule.next(o.intervalStart(), o.Now))
 }

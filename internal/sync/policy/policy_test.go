@@ -252,6 +252,7 @@ func TestDecide(t *testing.T) {
 		{"random: store edited, and the template lost its random call while the daemon was down", []with{random, storeEdited, func(o *Observed) { o.Template = &Template{} }}, Wait, UpToDate},
 		{"random: store edited, and the drawing is not on record", []with{random, storeEdited, func(o *Observed) { o.Generated.Drawn = nil }}, Wait, UpToDate},
 		{"random: store edited, beside a salted hash", []with{random, storeEdited, func(o *Observed) { o.Template.Salted = true }}, Wait, UpToDate},
+		{"random: a retry, after the template has lost its random call", []with{random, failing, func(o *Observed) { o.Template = &Template{} }}, Keep, Recovered},
 		{"random: a change event", []with{random, event}, Refresh, Notified},
 	} {
 		t.Run(test.name, func(t *testing.T) {
