@@ -3,7 +3,6 @@ package sync
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -199,28 +198,4 @@ func writeError(seen *observed, wanted content, planned target.Plan, err error) 
 		hidden = append(hidden, wanted.fetched.Values)
 	}
 	return cannotUpdate(target.Redact(err, hidden...))
-}
-
-// removeFormerTargets deletes the Secrets that the ExternalSecret owns under other names, now that the
-// new one is there.
-func (r *Reconciler) removeFormerTargets(ctx context.Context, seen *observed, done target.Plan) (removed int, err error) {
-	es := seen.ES
-	ownsSecret := es.Spec.Target.Creation() == api.CreateOwner && es.Spec.Target.Manifest == nil
-	targetExists := done.Object != nil && done.Action != target.Delete
-	// A failed sync may have written a name that the status never got to record.
-	bound := es.Status.Binding.Name
-	mayHaveMoved := seen.Failing || (bound != "" && bound != es.TargetName())
-	if !ownsSecret || !targetExists || !mayHaveMoved {
-		return 0, nil
-	}
-	for _, former := range r.secrets.cache.List(es.Namespace) {
-		if former.Controller != es.UID || former.Name == es.TargetName() {
-			continue
-		}
-		if err := r.secrets.client.Delete(ctx, former.GetObjectMeta()); err != nil {
-			return removed, &stepError{phrase: "could not delete orphaned secrets", err: fmt.Errorf("%q: %w", former.Name, err)}
-		}
-		removed++
-	}
-	return removed, nil
 }

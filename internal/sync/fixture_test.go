@@ -29,6 +29,7 @@ const (
 	createSecret = "create Secret app"
 	updateSecret = "update Secret app"
 	deleteSecret = "delete Secret app"
+	listSecrets  = "list Secrets"
 	getGenerator = "get Token dice"
 	generate     = "generate"
 	writeStatus  = "status ExternalSecret app"
@@ -55,6 +56,8 @@ type fixture struct {
 	reconciler *Reconciler
 	board      *stage.Board
 	stop       func()
+	// unlisted names a Secret that the cache has been told of, but that its watch has yet to bring.
+	unlisted string
 }
 
 // scenario is a row of a table test.
@@ -91,7 +94,7 @@ func (f *fixture) start() {
 	f.reconciler = New(f.Manager, Options{
 		ExternalSecrets: f.objects,
 		Core:            f.Cluster,
-		Secrets:         secretCache{f.Cluster},
+		Secrets:         secretCache{cluster: f.Cluster, unlisted: &f.unlisted},
 		Stores:          stores,
 		Generators:      runner,
 		Renderer:        render.Renderer{Clock: f.Clock},
@@ -163,8 +166,11 @@ func (f *fixture) dryRun(live *target.Object) (Preview, error) {
 	return pipeline.DryRun(context.Background(), request)
 }
 
-// secretCache is a target.Cache that is never behind the fake cluster.
-type secretCache struct{ cluster *reconciletest.Cluster }
+// secretCache is a target.Cache that is never behind the fake cluster, except that List leaves out one Secret.
+type secretCache struct {
+	cluster  *reconciletest.Cluster
+	unlisted *string
+}
 
 func summaryIfManaged(object *corev1.Secret) *target.Summary {
 	if object == nil || !target.FromSecret(object).Managed() {
@@ -179,7 +185,7 @@ func (c secretCache) Get(key kube.Key) *target.Summary {
 
 func (c secretCache) List(string) (summaries []*target.Summary) {
 	for _, object := range c.cluster.Secrets() {
-		if summary := summaryIfManaged(object); summary != nil {
+		if summary := summaryIfManaged(object); summary != nil && summary.Name != *c.unlisted {
 			summaries = append(summaries, summary)
 		}
 	}

@@ -164,7 +164,14 @@ func TestTargets(t *testing.T) {
 		{"the old Secret goes after a rename", func(f *fixture) []step {
 			return []step{
 				f.firstSync(),
-				{Name: "rename", Do: f.spec(`target: {name: new}`), Calls: []string{read, "create Secret new", deleteSecret, created, deleted, writeStatus}},
+				{Name: "rename", Do: f.spec(`target: {name: new}`), Calls: []string{read, "create Secret new", listSecrets, deleteSecret, created, deleted, writeStatus}},
+			}
+		}},
+		{"the old Secret goes after a rename, even if the watch has not brought it yet", func(f *fixture) []step {
+			return []step{
+				f.firstSync(),
+				{Name: "the watch falls behind", Do: func() { f.unlisted = "app" }},
+				{Name: "rename", Do: f.spec(`target: {name: new}`), Calls: []string{read, "create Secret new", listSecrets, deleteSecret, created, deleted, writeStatus}},
 			}
 		}},
 		{"the old Secret goes after a crash during a rename, even if the object syncs once", func(f *fixture) []step {
@@ -174,9 +181,9 @@ func TestTargets(t *testing.T) {
 				{
 					Name:  "rename",
 					Do:    all(f.failOnce(deleteSecret, errNoReply), f.failOnce(writeStatus, errNoReply), f.spec(`target: {name: new}`)),
-					Calls: []string{read, "create Secret new", deleteSecret, created, writeStatus},
+					Calls: []string{read, "create Secret new", listSecrets, deleteSecret, created, writeStatus},
 				},
-				{Name: "a restart", Do: f.restart(), Calls: []string{"get Secret new", deleteSecret, deleted, writeStatus}},
+				{Name: "a restart", Do: f.restart(), Calls: []string{"get Secret new", listSecrets, deleteSecret, deleted, writeStatus}},
 			}
 		}},
 		{"another ExternalSecret's Secret is left alone", func(f *fixture) []step {

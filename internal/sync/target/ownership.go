@@ -97,6 +97,11 @@ func (o *Object) createdBy(es *api.ExternalSecret) bool {
 	return secret.HashMatches(o.Labels[LabelCreatedBy], creatorText(es))
 }
 
+// CreatedBySelector selects the targets that syncd has made for an ExternalSecret to own.
+func CreatedBySelector(es *api.ExternalSecret) string {
+	return LabelCreatedBy + "=" + secret.Hash(creatorText(es))
+}
+
 // creatorText is what the created-by label is a hash of.
 func creatorText(es *api.ExternalSecret) []byte { return []byte(es.Namespace + "/" + es.Name) }
 
