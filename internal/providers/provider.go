@@ -188,6 +188,16 @@ func (q Query) RefuseTags(subject string) error {
 	return Errorf(InvalidSpec, "find.tags: %s cannot be selected by tags; remove them, and select with find.name", subject)
 }
 
+// RefuseTagValues fails if one of the query's tags has a value. The subject is a tag that can have none, such as "a Scaleway tag".
+func (q Query) RefuseTagValues(subject string) error {
+	for _, value := range q.Tags {
+		if value != "" && value != "true" {
+			return Errorf(InvalidSpec, `find.tags: %s goes in the key and has no value; write "" or "true"`, subject)
+		}
+	}
+	return nil
+}
+
 // MaxMatches is the most secrets that one find may select.
 const MaxMatches = 5000
 

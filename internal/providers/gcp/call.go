@@ -124,6 +124,5 @@ func (op operation) refused(reply *rest.Reply) *providers.Error {
 			err = notEnabledError{err}
 		}
 	}
-	seconds, _ := strconv.Atoi(reply.Header.Get("Retry-After"))
-	return &providers.Error{Class: class, Err: err, RetryAfter: time.Duration(seconds) * time.Second}
+	return &providers.Error{Class: class, Err: err, RetryAfter: rest.RetryAfter(reply.Header)}
 }

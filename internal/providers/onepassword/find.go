@@ -13,10 +13,8 @@ import (
 // Find selects items by title (the path) and tags, and their fields by name.
 // Of several with one name, the first found wins.
 func (c *client) Find(ctx context.Context, query providers.Query) (*providers.Listing, error) {
-	for _, value := range query.Tags {
-		if value != "" && value != "true" {
-			return nil, providers.Errorf(providers.InvalidSpec, `find.tags: a 1Password tag goes in the key and has no value; write "" or "true"`)
-		}
+	if err := query.RefuseTagValues("a 1Password tag"); err != nil {
+		return nil, err
 	}
 	vaults, err := c.vaults.Get(ctx)
 	if err != nil {

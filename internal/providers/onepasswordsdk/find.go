@@ -16,10 +16,8 @@ func (c *client) Find(ctx context.Context, query providers.Query) (listing *prov
 	if c.spec.Environment != "" {
 		return c.findVariables(ctx, query)
 	}
-	for _, value := range query.Tags {
-		if value != "" && value != "true" {
-			return nil, providers.Errorf(providers.InvalidSpec, `find.tags: a 1Password tag goes in the key and has no value; write "" or "true"`)
-		}
+	if err := query.RefuseTagValues("a 1Password tag"); err != nil {
+		return nil, err
 	}
 	ids, err := c.selectItems(ctx, query)
 	if err != nil {

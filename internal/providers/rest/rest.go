@@ -12,7 +12,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -175,6 +174,11 @@ func (c *Client) failure(call string, reply *Reply) error {
 	if detail != "" {
 		text += fmt.Sprintf(": %.300s", detail)
 	}
-	seconds, _ := strconv.Atoi(reply.Header.Get("Retry-After"))
-	return &providers.Error{Class: class, Err: &StatusError{reply.Status, text}, RetryAfter: time.Duration(seconds) * time.Second}
+	return &providers.Error{Class: class, Err: &StatusError{reply.Status, text}, RetryAfter: RetryAfter(reply.Header)}
+}
+
+// RetryAfter is the pause that a reply asks for in seconds, or zero.
+func RetryAfter(header http.Header) time.Duration {
+	pause, _ := time.ParseDuration(header.Get("Retry-After") + "s")
+	return pause
 }

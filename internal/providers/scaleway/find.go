@@ -12,10 +12,8 @@ import (
 
 // Find implements providers.Finder. The path is exactly one folder, and matches go by their bare names.
 func (c *client) Find(ctx context.Context, query providers.Query) (*providers.Listing, error) {
-	for _, value := range query.Tags {
-		if value != "" && value != "true" {
-			return nil, providers.Errorf(providers.InvalidSpec, `find.tags: a Scaleway tag goes in the key and has no value; write "" or "true"`)
-		}
+	if err := query.RefuseTagValues("a Scaleway tag"); err != nil {
+		return nil, err
 	}
 	tags := slices.Sorted(maps.Keys(query.Tags))
 	filter := url.Values{"tags": tags}

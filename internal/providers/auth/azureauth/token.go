@@ -127,8 +127,7 @@ func explain(response *http.Response) error {
 // Failure is the error for a reply that was not a success.
 func Failure(call string, response *http.Response, class providers.Class, words string) error {
 	text := fmt.Sprintf("%s: %d %s: %s", call, response.StatusCode, http.StatusText(response.StatusCode), words)
-	pause, _ := time.ParseDuration(response.Header.Get("Retry-After") + "s")
-	return &providers.Error{Class: class, Err: errors.New(strings.TrimSuffix(text, ": ")), RetryAfter: pause}
+	return &providers.Error{Class: class, Err: errors.New(strings.TrimSuffix(text, ": ")), RetryAfter: rest.RetryAfter(response.Header)}
 }
 
 func adviceOn(code int64) string {
