@@ -25,6 +25,7 @@ type subjectSource func(context.Context) (secret.Value, error)
 type pool struct {
 	audience, subjectType, tokenURL string
 	userProject                     string // of a workforce pool
+	advice                          string // for a refusal, if syncd has chosen the token's audience
 }
 
 func validateFederation(spec *api.GCPFederation) error {
@@ -71,13 +72,15 @@ func (s session) federatedServiceAccount(ctx context.Context, spec *api.GCPFeder
 		return method{}, err
 	}
 	target.email = cmp.Or(spec.GCPServiceAccountEmail, target.email)
+	at := pool{audience: spec.Audience, subjectType: typeJWT, tokenURL: stsURL}
 	audiences := ref.Audiences
 	// A pool's provider accepts its own name unless it lists other audiences.
 	if len(audiences) == 0 {
 		audiences = []string{spec.Audience}
+		at.advice = "if the pool's provider lists allowed audiences, add the store's audience to them, or name one of them in serviceAccountRef.audiences"
 	}
 	minted := func(ctx context.Context) (secret.Value, error) { return s.mint(ctx, ref, audiences) }
-	return s.federate(pool{audience: spec.Audience, subjectType: typeJWT, tokenURL: stsURL}, target, minted), nil
+	return s.federate(at, target, minted), nil
 }
 
 func (s session) credConfig(ctx context.Context, spec *api.GCPFederation) (method, error) {
@@ -137,6 +140,9 @@ func (s session) federate(at pool, target impersonation, source subjectSource) m
 			return Token{}, err
 		}
 		token, err := s.exchange(ctx, at, subject)
+		if at.advice != "" && providers.Is(err, providers.PermissionDenied) {
+			err = fmt.Errorf("%w; %s", err, at.advice)
+		}
 		if err != nil {
 			hop.Err = fmt.Errorf("cannot authenticate at the workload identity pool: %w", err)
 			return Token{}, reportCall(ctx, hop)
