@@ -45,6 +45,13 @@ type PropertyPusher interface {
 	PushProperties(ctx context.Context, pushes []Push) error
 }
 
+// PushChecker is a Pusher that can tell a dry run what it would refuse.
+type PushChecker interface {
+	// CheckPushes gives the error that the pushes would get for their values or for the remote secret
+	// as it is. It may read, and writes nothing. There is at least one, and all have the same Key and Metadata.
+	CheckPushes(ctx context.Context, pushes []Push) error
+}
+
 // Destination is a remote secret, or one property of it.
 type Destination struct {
 	Key      string

@@ -177,6 +177,7 @@ func TestAWSRefusesBadPushes(t *testing.T) {
 	} {
 		a := newAWSAccount(t, server, c.service)
 		a.put("db", &cloud.Entry{Value: "{}", Tags: map[string]string{providers.OwnerKey: providers.OwnerValue}})
+		awsWantError(t, a.client().(providers.PushChecker).CheckPushes(t.Context(), []providers.Push{c.push}), c.class, c.want)
 		awsWantError(t, a.client().Push(t.Context(), c.push), c.class, c.want)
 		if got := a.lookUp("db"); got["versions"] != 1 {
 			t.Errorf("%s: the secret became %v", c.want, got)

@@ -68,6 +68,10 @@ func TestAWSReportsAFailedReplica(t *testing.T) {
 			arn = located
 		}
 		awsAnswer(server, map[string]string{action: fmt.Sprintf(`{"ARN":%q,"Tags":[{"Key":"managed-by","Value":"external-secrets"}],%s}`, arn, failed)})
+		if action == "DescribeSecret" {
+			err := a.client().(providers.PushChecker).CheckPushes(t.Context(), []providers.Push{awsPush("", "two", wanted)})
+			awsWantError(t, err, providers.Invalid, "the replica in us-east-2 has failed")
+		}
 		awsWantError(t, a.client().Push(t.Context(), awsPush("", "two", wanted)), providers.Invalid, "the replica in us-east-2 has failed: The name is taken;")
 		if action != "CreateSecret" && a.lookUp("db")["versions"] != 2 {
 			t.Errorf("%s: the value was not written", action)

@@ -71,6 +71,9 @@ func (c *Comparer) StoppedGenerators(ctx context.Context, namespace string) ([]S
 func (c *Comparer) StoppedPushSecrets(ctx context.Context, namespace string) ([]Stopped, error) {
 	kinds := []*kube.Resource{c.Cluster.Kinds[api.KindPushSecret]}
 	return findStopped(ctx, kinds, namespace, func(ctx context.Context, _ *kube.Resource, object *kube.Object) error {
+		if object.DeletionTimestamp != nil {
+			return nil
+		}
 		ps := &api.PushSecret{ObjectMeta: object.ObjectMeta}
 		if err := json.Unmarshal(object.Spec.JSON(), &ps.Spec); err != nil {
 			return fmt.Errorf("spec: %w", err)

@@ -70,6 +70,13 @@ func isFailing(object cli.Object) bool { return object.Ready().Status == metav1.
 func (o *objects) addStopped(stopped []diff.Stopped, unchecked error) {
 	for _, object := range stopped {
 		subject := subjectOf(object.Kind, kube.Key{Namespace: object.Namespace, Name: object.Name})
+		isFailingAlready := slices.ContainsFunc(o.all, func(live cli.Object) bool {
+			return live.Kind == object.Kind && live.Namespace == object.Namespace && live.Name == object.Name && isFailing(live)
+		})
+		if isFailingAlready {
+			o.add(stepCompare, note, subject, "it is failing under ESO too, and the dry run fails: %s", withRemedies(object.Error, object.Remedy))
+			continue
+		}
 		o.add(stepCompare, blocker, subject, "would stop: %s", withRemedies(object.Error, object.Remedy))
 	}
 	if unchecked != nil {

@@ -24,7 +24,8 @@ type DryRun struct {
 	Renderer   render.Renderer
 }
 
-// valueChecker is a Pusher that can tell without a request that it would refuse a value.
+// valueChecker is a Pusher that can tell without a request that it would refuse a value, and so also
+// where the store is out of reach.
 type valueChecker interface {
 	CheckPush(providers.Push) error
 }
@@ -42,6 +43,7 @@ func (d DryRun) Check(ctx context.Context, ps *api.PushSecret, stores []Store) e
 	seen := &observed{
 		ps:       ps,
 		stores:   storeSelection{all: stores},
+		handles:  newHandles(d.Stores, ps.Namespace),
 		template: sync.ReadTemplate(ctx, d.Core, d.Renderer, ps.Spec.Template, ps.Namespace),
 	}
 	if seen.template.Err != nil {
@@ -56,33 +58,101 @@ func (d DryRun) Check(ctx context.Context, ps *api.PushSecret, stores []Store) e
 	if err != nil {
 		return err
 	}
-	failures := planned.Failures
-	conflicts := findSlotConflicts(planned.Writes, d.open(ctx, ps.Namespace, stores))
-	for _, write := range planned.Writes {
-		err := cmp.Or(write.err(), conflicts.errorFor(write))
-		if err == nil {
-			err = d.checkKeyRules(ctx, ps.Namespace, write)
-		}
-		// Under IfNotExists a value is sent only where there is none yet.
-		if err == nil && !seen.onlyIfNotExists() {
-			err = d.checkValues(ctx, ps.Namespace, write)
-		}
-		if err != nil {
-			failures = append(failures, err)
-		}
+	for _, selected := range stores {
+		// A store that cannot be opened from here says nothing about the values.
+		_, _ = seen.handles.open(ctx, selected.ID)
 	}
-	return deliveryError(failures)
+	return deliveryError(append(planned.Failures, refusalsOf(ctx, seen, planned.Writes)...))
 }
 
-// open leaves out the stores that cannot be used from here.
-func (d DryRun) open(ctx context.Context, namespace string, stores []Store) map[store.ID]*store.Handle {
-	opened := map[store.ID]*store.Handle{}
-	for _, selected := range stores {
-		if handle, err := d.Stores.Open(ctx, selected.ID, namespace); err == nil {
-			opened[selected.ID] = handle
+// refusalsOf goes through the writes as deliver does.
+func refusalsOf(ctx context.Context, seen *observed, planned []Write) (refusals []error) {
+	writes := joinWrites(planned, seen.handles)
+	conflicts := findSlotConflicts(writes, seen.handles.opened)
+	down := outages[store.ID]{}
+	for _, write := range writes {
+		if err := cmp.Or(write.err(), conflicts.errorFor(write)); err != nil {
+			refusals = append(refusals, err)
+			continue
+		}
+		handle := seen.handles.opened[write.Store]
+		if handle == nil {
+			continue
+		}
+		refusal := refusalInAdvance(ctx, seen, handle, write)
+		if refusal == nil && down.errorFor(write.Store, write.remoteKey()) == nil {
+			err := checkRemote(ctx, seen, handle, write, writes)
+			down.note(write.Store, write.remoteKey(), err)
+			if daemonFailsToo(ctx, handle, err) {
+				refusal = err
+			}
+		}
+		if refusal != nil {
+			refusals = append(refusals, fmt.Errorf("%s: %w", write, refusal))
 		}
 	}
-	return opened
+	return refusals
+}
+
+// refusalInAdvance gives what the key rules or the provider refuse, whatever the remote secret holds.
+func refusalInAdvance(ctx context.Context, seen *observed, handle *store.Handle, write Write) error {
+	err := handle.CheckDestination(ctx, providers.Destination{Key: write.remoteKey(), Metadata: write.metadata()})
+	if errors.Is(err, keyrules.ErrRefused) {
+		return err
+	}
+	checker, checks := pusherOf(ctx, handle).(valueChecker)
+	// Under IfNotExists a value is sent only where there is none yet.
+	if !checks || seen.onlyIfNotExists() {
+		return nil
+	}
+	for _, entry := range write.Entries {
+		if err := checker.CheckPush(entry.push()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkRemote reads what the write would read. It sends nothing to a provider that is no PushChecker,
+// since even a read can have an effect, as a Webhook's POST does.
+func checkRemote(ctx context.Context, seen *observed, handle *store.Handle, planned Write, all []Write) error {
+	if _, checks := pusherOf(ctx, handle).(providers.PushChecker); !checks {
+		return nil
+	}
+	write, err := neededPart(ctx, seen, content{}, planned)
+	if err != nil || len(write.Entries) == 0 {
+		return err
+	}
+	if err := checkRivals(ctx, seen, write, all); err != nil {
+		return err
+	}
+	pushes := make([]providers.Push, len(write.Entries))
+	for i, entry := range write.Entries {
+		pushes[i] = entry.push()
+		pushes[i].Metadata = planned.metadata()
+	}
+	return handle.Write(ctx, pushes[0].Destination, func(ctx context.Context, pusher providers.Pusher) error {
+		return pusher.(providers.PushChecker).CheckPushes(ctx, pushes)
+	})
+}
+
+// pusherOf gives nil for a store that cannot be used from here. No request may go through the result.
+func pusherOf(ctx context.Context, handle *store.Handle) (found providers.Pusher) {
+	_ = handle.InspectPusher(ctx, func(pusher providers.Pusher) error {
+		found = pusher
+		return nil
+	})
+	return found
+}
+
+// daemonFailsToo is false for a failure that may be due to where the dry run takes place.
+func daemonFailsToo(ctx context.Context, handle *store.Handle, err error) bool {
+	if !providers.Is(err, providers.Invalid) {
+		return providers.Is(err, providers.InvalidSpec)
+	}
+	// Cloud credentials that this machine lacks have that class too, and then the store's own check fails alike.
+	_, _, storeErr := handle.Check(ctx)
+	return !providers.Is(storeErr, providers.Invalid)
 }
 
 // sources runs a generator only if that has no effect anywhere.
@@ -101,38 +171,4 @@ func (d DryRun) sources(ctx context.Context, ps *api.PushSecret) ([]Source, erro
 		return nil, err
 	}
 	return []Source{{Name: ref.Name, Data: made.Values}}, nil
-}
-
-// checkKeyRules gives nil for any failure but a refusal.
-func (d DryRun) checkKeyRules(ctx context.Context, namespace string, write Write) error {
-	handle, err := d.Stores.Open(ctx, write.Store, namespace)
-	if err == nil {
-		err = handle.CheckDestination(ctx, providers.Destination{Key: write.remoteKey(), Metadata: write.metadata()})
-	}
-	if errors.Is(err, keyrules.ErrRefused) {
-		return fmt.Errorf("%s: %w", write, err)
-	}
-	return nil
-}
-
-// checkValues gives nil for a store that cannot be used from here, which says nothing about the values.
-func (d DryRun) checkValues(ctx context.Context, namespace string, write Write) (refusal error) {
-	handle, err := d.Stores.Open(ctx, write.Store, namespace)
-	if err != nil {
-		return nil // The store's failure is no fault of the values.
-	}
-	_ = handle.InspectPusher(ctx, func(pusher providers.Pusher) error {
-		checker, ok := pusher.(valueChecker)
-		if !ok {
-			return nil
-		}
-		for _, entry := range write.Entries {
-			if err := checker.CheckPush(entry.push()); err != nil {
-				refusal = fmt.Errorf("%s: %w", write, err)
-				break
-			}
-		}
-		return nil
-	})
-	return refusal
 }

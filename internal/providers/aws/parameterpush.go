@@ -18,35 +18,66 @@ func (c *parameterStore) nameOf(to providers.Destination) string {
 	return c.parameterIDOf(providers.Ref{Key: to.Key})
 }
 
+// parameterWrite is a push that has passed its checks.
+type parameterWrite struct {
+	settings *parameterSettings
+	value    secret.Value
+	current  *types.Parameter // nil if the parameter is new
+}
+
+func (c *parameterStore) prepare(ctx context.Context, push *providers.Push) (write parameterWrite, err error) {
+	if err := push.RefuseProperty("Parameter Store"); err != nil {
+		return write, err
+	}
+	if write.settings, err = parameterSettingsOf(push); err != nil {
+		return write, err
+	}
+	if write.value, err = write.settings.valueOf(push); err != nil {
+		return write, err
+	}
+	write.current, err = c.parameter(ctx, c.nameOf(push.Destination), true)
+	if ignoreNotFound(err) != nil {
+		return write, err
+	}
+	return write, write.settings.checkKey(write.current)
+}
+
 // Push implements providers.Pusher.
 func (c *parameterStore) Push(ctx context.Context, push providers.Push) error {
-	if err := push.RefuseProperty("Parameter Store"); err != nil {
-		return err
-	}
-	settings, err := parameterSettingsOf(&push)
+	write, err := c.prepare(ctx, &push)
 	if err != nil {
 		return err
 	}
-	value, err := settings.valueOf(&push)
-	if err != nil {
-		return err
+	write.settings.reportUnused(&push)
+	if write.current != nil {
+		return c.update(ctx, &push, write.value, write.current, write.settings)
 	}
-	name := c.nameOf(push.Destination)
-	current, err := c.parameter(ctx, name, true)
-	if ignoreNotFound(err) != nil {
-		return err
-	}
-	if err := settings.checkKey(current); err != nil {
-		return err
-	}
-	settings.reportUnused(&push)
-	if current != nil {
-		return c.update(ctx, &push, value, current, settings)
-	}
-	input := settings.input(name, value, "")
-	input.Tags = parameterTagList(settings.Tags.withOwner())
+	input := write.settings.input(c.nameOf(push.Destination), write.value, "")
+	input.Tags = parameterTagList(write.settings.Tags.withOwner())
 	// Without Overwrite, this fails if the parameter exists after all.
 	return c.put(ctx, input)
+}
+
+// CheckPushes implements providers.PushChecker.
+func (c *parameterStore) CheckPushes(ctx context.Context, pushes []providers.Push) error {
+	for _, push := range pushes {
+		write, err := c.prepare(ctx, &push)
+		if err == nil && write.current != nil {
+			_, err = c.tagsIfOwned(ctx, c.nameOf(push.Destination))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *parameterStore) tagsIfOwned(ctx context.Context, name string) (tags, error) {
+	has, err := c.tagsOf(ctx, name)
+	if err == nil && !has.owned() {
+		return nil, errNotOwned
+	}
+	return has, err
 }
 
 func (c *parameterStore) put(ctx context.Context, input *ssm.PutParameterInput) error {
@@ -60,12 +91,9 @@ func (c *parameterStore) put(ctx context.Context, input *ssm.PutParameterInput) 
 
 func (c *parameterStore) update(ctx context.Context, push *providers.Push, value secret.Value, current *types.Parameter, settings *parameterSettings) error {
 	name := c.nameOf(push.Destination)
-	has, err := c.tagsOf(ctx, name)
+	has, err := c.tagsIfOwned(ctx, name)
 	if err != nil {
 		return err
-	}
-	if !has.owned() {
-		return errNotOwned
 	}
 	version := versionOf(current)
 	if err := writes.Check(aws.ToString(current.ARN), version, c.env.Clock.Now()); err != nil {

@@ -37,16 +37,11 @@ func (c *secretsManager) PushProperties(ctx context.Context, pushes []providers.
 		return err
 	}
 	name := c.prefix + pushes[0].Key
-	described, err := c.describe(ctx, name)
-	switch {
-	case providers.Is(err, providers.NotFound):
+	described, err := c.describeForPush(ctx, name, settings)
+	if providers.Is(err, providers.NotFound) {
 		return c.create(ctx, name, pushes, settings)
-	case err != nil:
-		return err
-	case !secretTags(described.Tags).owned():
-		return errNotOwned
 	}
-	if err := settings.checkKey(described); err != nil {
+	if err != nil {
 		return err
 	}
 	if described.DeletedDate != nil {
@@ -60,6 +55,43 @@ func (c *secretsManager) PushProperties(ctx context.Context, pushes []providers.
 	}
 	settings.reportFixed(&pushes[0], described)
 	return c.applySettings(ctx, described, settings)
+}
+
+// CheckPushes implements providers.PushChecker.
+func (c *secretsManager) CheckPushes(ctx context.Context, pushes []providers.Push) error {
+	settings, err := c.settingsOf(ctx, pushes)
+	if err != nil {
+		return err
+	}
+	described, err := c.describeForPush(ctx, c.prefix+pushes[0].Key, settings)
+	if providers.Is(err, providers.NotFound) {
+		_, err := pushedValue(nil, pushes)
+		return err
+	}
+	// A secret that is scheduled for deletion cannot be read until a push has restored it.
+	if err != nil || described.DeletedDate != nil {
+		return err
+	}
+	current, err := c.current(ctx, *described.ARN)
+	if err != nil {
+		return err
+	}
+	if _, err := pushedValue(current.value, pushes); err != nil {
+		return err
+	}
+	return settings.checkReplicas(described.ReplicationStatus)
+}
+
+// describeForPush fails for a secret that a push with these settings must not change.
+func (c *secretsManager) describeForPush(ctx context.Context, name string, settings *secretSettings) (*sm.DescribeSecretOutput, error) {
+	described, err := c.describe(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	if !secretTags(described.Tags).owned() {
+		return nil, errNotOwned
+	}
+	return described, settings.checkKey(described)
 }
 
 // pushedValue is what the secret is to hold, given what it holds now.
@@ -115,7 +147,7 @@ type secretVersion struct {
 	isText  bool
 }
 
-// current reads the secret. The caller holds its lock in writes.
+// current reads the secret. A caller that goes on to write holds its lock in writes.
 func (c *secretsManager) current(ctx context.Context, arn string) (secretVersion, error) {
 	current := secretVersion{arn: arn, id: noVersion}
 	reply, err := c.value(ctx, arn, "")

@@ -199,8 +199,8 @@ func (s *secretSettings) checkReplicas(replicas []types.ReplicationStatusType) e
 		region := aws.ToString(replica.Region)
 		if replica.Status == types.StatusTypeFailed && slices.Contains(s.ReplicationLocations, region) {
 			cause := strings.TrimSuffix(awsauth.Stable(aws.ToString(replica.StatusMessage)), ".")
-			return providers.Errorf(providers.Invalid, "metadata.spec.replicationLocations: the value is written, but the replica in %s has failed: %s; "+
-				"mend that, and retry the replication in Secrets Manager", region, cause)
+			return providers.Errorf(providers.Invalid, "metadata.spec.replicationLocations: the replica in %s has failed: %s; "+
+				"that does not hold up the value, but mend it, and retry the replication in Secrets Manager", region, cause)
 		}
 	}
 	return nil

@@ -37,14 +37,7 @@ func (c *client) PushProperties(ctx context.Context, pushes []providers.Push) er
 		return nil
 	}
 	first := pushes[0]
-	spec, err := pushSpecOf(first.Destination)
-	if err != nil {
-		return err
-	}
-	if err := checkPushes(pushes); err != nil {
-		return err
-	}
-	name, err := c.nameOf(ctx, first.Key)
+	name, spec, err := c.prepare(ctx, pushes)
 	if err != nil {
 		return err
 	}
@@ -75,9 +68,39 @@ func (c *client) PushProperties(ctx context.Context, pushes []providers.Push) er
 	return c.add(ctx, name, payload)
 }
 
-// checkPushes runs before the secret is created, so that a value which cannot be stored leaves
+// CheckPushes implements providers.PushChecker.
+func (c *client) CheckPushes(ctx context.Context, pushes []providers.Push) error {
+	name, spec, err := c.prepare(ctx, pushes)
+	if err != nil {
+		return err
+	}
+	existing, err := c.describeForPush(ctx, name, spec)
+	if err != nil || existing == nil {
+		return err
+	}
+	current, _, err := c.current(ctx, name, pushes[0].Property != "")
+	if err != nil {
+		return err
+	}
+	_, err = payloadOver(current, pushes)
+	return err
+}
+
+// prepare gives the name of the secret that the pushes go to, and their metadata.
+func (c *client) prepare(ctx context.Context, pushes []providers.Push) (name string, spec pushSpec, err error) {
+	if spec, err = pushSpecOf(pushes[0].Destination); err != nil {
+		return "", spec, err
+	}
+	if err := checkValues(pushes); err != nil {
+		return "", spec, err
+	}
+	name, err = c.nameOf(ctx, pushes[0].Key)
+	return name, spec, err
+}
+
+// checkValues runs before the secret is created, so that a value which cannot be stored leaves
 // no empty secret behind.
-func checkPushes(pushes []providers.Push) error {
+func checkValues(pushes []providers.Push) error {
 	for _, push := range pushes {
 		if push.Property != "" && len(push.Metadata) > 0 {
 			return providers.Errorf(providers.InvalidSpec, "metadata cannot be combined with a property")
@@ -109,24 +132,36 @@ func isOurs(described *remoteSecret) bool {
 	return described != nil && described.Labels[providers.OwnerKey] == providers.OwnerValue
 }
 
-// claim creates the secret, or checks that it is ours and, if asked, brings its metadata into line.
-func (c *client) claim(ctx context.Context, name string, spec pushSpec, setMetadata bool) error {
+// describeForPush gives nil for a secret that does not exist, and fails for one that a push must not change.
+func (c *client) describeForPush(ctx context.Context, name string, spec pushSpec) (*remoteSecret, error) {
 	existing, err := c.describe(ctx, name)
 	if err := spec.checkPlacement(name, existing); err != nil {
-		return err
+		return nil, err
 	}
 	switch {
 	case providers.Is(err, providers.NotFound):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case !isOurs(existing):
+		return nil, providers.Errorf(providers.Invalid, "the secret exists and is not managed by %s; to have it overwritten, give it the label %s=%s",
+			providers.OwnerValue, providers.OwnerKey, providers.OwnerValue)
+	}
+	return existing, nil
+}
+
+// claim creates the secret, or checks that it is ours and, if asked, brings its metadata into line.
+func (c *client) claim(ctx context.Context, name string, spec pushSpec, setMetadata bool) error {
+	existing, err := c.describeForPush(ctx, name, spec)
+	if err != nil {
+		return err
+	}
+	if existing == nil {
 		parent := strings.TrimSuffix(path.Dir(name), "/secrets")
 		id := path.Base(name)
 		lastAdded.Delete(name)
 		request := rest.Request{Path: parent + "/secrets", Query: url.Values{"secretId": {id}}, JSON: spec.newSecret(parent)}
 		return c.call(ctx, createSecret, request, &remoteSecret{})
-	case err != nil:
-		return err
-	case !isOurs(existing):
-		return providers.Errorf(providers.Invalid, "the secret exists and is not managed by %s; to have it overwritten, give it the label %s=%s",
-			providers.OwnerValue, providers.OwnerKey, providers.OwnerValue)
 	}
 	update, mask := spec.changesTo(existing)
 	if !setMetadata || len(mask) == 0 {

@@ -93,24 +93,48 @@ func (c *client) PushProperties(ctx context.Context, pushes []providers.Push) er
 	if err != nil {
 		return err
 	}
-	for _, push := range pushes {
-		if _, err := push.Text(); err != nil {
-			return err
-		}
-	}
-	wanted, err := providers.ApplyPushes(stored.value, pushes)
-	if err != nil {
-		return err
-	}
+	wanted, err := stored.valueAfter(pushes)
 	switch {
-	case stored.exists && bytes.Equal(stored.value, wanted):
+	case err != nil:
+		return err
+	case stored.holds(wanted):
 		return nil
-	case !bytes.Equal(trimmed(wanted), wanted):
-		return providers.Errorf(providers.Invalid, "Infisical would drop the white space around the value; trim or encode it in a template")
 	case !stored.exists:
 		return c.write(ctx, "CreateSecret", http.MethodPost, stored.address, wanted)
 	}
 	return c.update(ctx, stored, wanted)
+}
+
+// CheckPushes implements providers.PushChecker.
+func (c *client) CheckPushes(ctx context.Context, pushes []providers.Push) error {
+	stored, err := c.lookUp(ctx, pushes[0].Key)
+	if err != nil {
+		return err
+	}
+	wanted, err := stored.valueAfter(pushes)
+	if err != nil || stored.holds(wanted) {
+		return err
+	}
+	return refuseReferences(ctx, wanted)
+}
+
+func (s storedSecret) holds(value secret.Value) bool { return s.exists && bytes.Equal(s.value, value) }
+
+// valueAfter gives the value as the pushes leave it, and refuses one that Infisical would not keep as it is.
+func (s storedSecret) valueAfter(pushes []providers.Push) (secret.Value, error) {
+	for _, push := range pushes {
+		if _, err := push.Text(); err != nil {
+			return nil, err
+		}
+	}
+	wanted, err := providers.ApplyPushes(s.value, pushes)
+	if err != nil {
+		return nil, err
+	}
+	if !s.holds(wanted) && !bytes.Equal(trimmed(wanted), wanted) {
+		return nil, providers.Errorf(providers.Invalid, "Infisical would drop the white space around the value; trim or encode it in a template")
+	}
+	return wanted, nil
 }
 
 // trimmed is what Infisical keeps of a value: no white space around it but for one final newline.

@@ -20,6 +20,7 @@ func Run(t *testing.T, provider providers.Provider, backend Backend) {
 	_, finds := probe.Client().(providers.Finder)
 	_, pushes := probe.Client().(providers.Pusher)
 	_, pushesProperties := probe.Client().(providers.PropertyPusher)
+	_, checksPushes := probe.Client().(providers.PushChecker)
 	if pushes != provider.Writable {
 		t.Errorf("Writable is %t, but that the client is a Pusher is %t", provider.Writable, pushes)
 	}
@@ -45,6 +46,7 @@ func Run(t *testing.T, provider providers.Provider, backend Backend) {
 		{"finds no forbidden secret", finds, findsNothingForbidden},
 		{"pushes to no forbidden secret under any spelling", pushes, pushesNothingForbidden},
 		{"pushes and deletes", pushes, pushesAndDeletes},
+		{"checks a push without writing", checksPushes, checksWithoutWriting},
 		{"pushes several properties in one write", pushesProperties, pushesPropertiesTogether},
 		{"refuses a property that it cannot set", pushes && !pushesProperties && provider.SlotOf == nil, refusesProperty},
 		{"ignores a property", provider.SlotOf != nil, ignoresProperty},

@@ -95,6 +95,23 @@ func pushesAndDeletes(s *Subject) {
 	wantExists(s.NoDelete)
 }
 
+func checksWithoutWriting(s *Subject) {
+	to, remote := s.destination("pushed")
+	check := func(value string) {
+		s.Helper()
+		s.Must(s.Client().(providers.PushChecker).CheckPushes(s.Context(), []providers.Push{s.pushOf(to, value)}))
+	}
+	check("one")
+	if exists, err := s.Pusher().Exists(s.Context(), to); err != nil || exists {
+		s.Fatalf("after a check, Exists gave %t, %v", exists, err)
+	}
+	s.Must(s.Push(to, "one"))
+	check("two")
+	if got, err := s.readPushed(to, remote); err != nil || got != "one" {
+		s.Errorf("after a check, the service holds %q, %v", got, err)
+	}
+}
+
 func pushesPropertiesTogether(s *Subject) {
 	if s.Versions == nil {
 		s.Fatal("the account of a PropertyPusher must count versions")
