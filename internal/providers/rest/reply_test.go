@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"syncd/internal/providers"
 	"syncd/internal/providers/providertest"
@@ -50,6 +51,21 @@ func TestRepliesAreBounded(t *testing.T) {
 		var items []struct{ Name string }
 		if _, err := client.Do(t.Context(), rest.Request{Call: "List"}, &items); !strings.HasPrefix(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestRetryAfterTakesOnlySeconds(t *testing.T) {
+	for value, want := range map[string]time.Duration{
+		"120":                           2 * time.Minute,
+		"":                              0,
+		"1m":                            0,
+		"-5":                            0,
+		"99999999999999":                0,
+		"Wed, 21 Oct 2026 07:28:00 GMT": 0,
+	} {
+		if got := rest.RetryAfter(http.Header{"Retry-After": {value}}); got != want {
+			t.Errorf("%q gives %s, want %s", value, got, want)
 		}
 	}
 }

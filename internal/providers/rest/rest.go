@@ -12,6 +12,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
@@ -179,6 +180,9 @@ func (c *Client) failure(call string, reply *Reply) error {
 
 // RetryAfter is the pause that a reply asks for in seconds, or zero.
 func RetryAfter(header http.Header) time.Duration {
-	pause, _ := time.ParseDuration(header.Get("Retry-After") + "s")
-	return pause
+	seconds, err := strconv.ParseUint(header.Get("Retry-After"), 10, 32)
+	if err != nil {
+		return 0
+	}
+	return time.Duration(seconds) * time.Second
 }
