@@ -144,10 +144,8 @@ func conflictBetween(write, other Write) error {
 // otherwise entry by entry.
 func send(ctx context.Context, handle *store.Handle, write Write, metadata json.RawMessage) (delivery, error) {
 	sent := delivery{pushed: inventory{}}
-	pushes := make([]providers.Push, len(write.Entries))
+	pushes := write.pushes(metadata)
 	for i, entry := range write.Entries {
-		pushes[i] = entry.push()
-		pushes[i].Metadata = metadata
 		pushes[i].Warn = func(message string) { sent.warnings = append(sent.warnings, entry.Field+": "+message) }
 	}
 	// Each call of Write has a deadline and retries of its own, so it must make only one request.

@@ -79,8 +79,11 @@ func refusalsOf(ctx context.Context, seen *observed, planned []Write) (refusals 
 		if handle == nil {
 			continue
 		}
-		refusal := refusalInAdvance(ctx, seen, handle, write)
-		if refusal == nil && down.errorFor(write.Store, write.remoteKey()) == nil {
+		pusher := pusherOf(ctx, handle)
+		refusal := refusalInAdvance(ctx, seen, handle, pusher, write)
+		// Other providers get no request, since even a read can have an effect, as a Webhook's POST does.
+		_, checksRemote := pusher.(providers.PushChecker)
+		if refusal == nil && checksRemote && down.errorFor(write.Store, write.remoteKey()) == nil {
 			err := checkRemote(ctx, seen, handle, write, writes)
 			down.note(write.Store, write.remoteKey(), err)
 			if daemonFailsToo(ctx, handle, err) {
@@ -95,12 +98,12 @@ func refusalsOf(ctx context.Context, seen *observed, planned []Write) (refusals 
 }
 
 // refusalInAdvance gives what the key rules or the provider refuse, whatever the remote secret holds.
-func refusalInAdvance(ctx context.Context, seen *observed, handle *store.Handle, write Write) error {
+func refusalInAdvance(ctx context.Context, seen *observed, handle *store.Handle, pusher providers.Pusher, write Write) error {
 	err := handle.CheckDestination(ctx, providers.Destination{Key: write.remoteKey(), Metadata: write.metadata()})
 	if errors.Is(err, keyrules.ErrRefused) {
 		return err
 	}
-	checker, checks := pusherOf(ctx, handle).(valueChecker)
+	checker, checks := pusher.(valueChecker)
 	// Under IfNotExists a value is sent only where there is none yet.
 	if !checks || seen.onlyIfNotExists() {
 		return nil
@@ -113,12 +116,8 @@ func refusalInAdvance(ctx context.Context, seen *observed, handle *store.Handle,
 	return nil
 }
 
-// checkRemote reads what the write would read. It sends nothing to a provider that is no PushChecker,
-// since even a read can have an effect, as a Webhook's POST does.
+// checkRemote reads what the write would read. The store's provider must be a PushChecker.
 func checkRemote(ctx context.Context, seen *observed, handle *store.Handle, planned Write, all []Write) error {
-	if _, checks := pusherOf(ctx, handle).(providers.PushChecker); !checks {
-		return nil
-	}
 	write, err := neededPart(ctx, seen, content{}, planned)
 	if err != nil || len(write.Entries) == 0 {
 		return err
@@ -126,11 +125,7 @@ func checkRemote(ctx context.Context, seen *observed, handle *store.Handle, plan
 	if err := checkRivals(ctx, seen, write, all); err != nil {
 		return err
 	}
-	pushes := make([]providers.Push, len(write.Entries))
-	for i, entry := range write.Entries {
-		pushes[i] = entry.push()
-		pushes[i].Metadata = planned.metadata()
-	}
+	pushes := write.pushes(planned.metadata())
 	return handle.Write(ctx, pushes[0].Destination, func(ctx context.Context, pusher providers.Pusher) error {
 		return pusher.(providers.PushChecker).CheckPushes(ctx, pushes)
 	})

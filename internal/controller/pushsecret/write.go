@@ -66,6 +66,16 @@ func (w Write) err() error {
 	return nil
 }
 
+// pushes gives one for each entry. The metadata is passed in, because the entry that had it may have been dropped.
+func (w Write) pushes(metadata json.RawMessage) []providers.Push {
+	pushes := make([]providers.Push, len(w.Entries))
+	for i, entry := range w.Entries {
+		pushes[i] = entry.push()
+		pushes[i].Metadata = metadata
+	}
+	return pushes
+}
+
 func refsOf(writes []Write) map[RemoteRef]bool {
 	refs := map[RemoteRef]bool{}
 	for _, write := range writes {
