@@ -59,26 +59,14 @@ var stricterProviders = []struct {
 	},
 }
 
-func mountHost(t *testing.T, b *bed.Bed, host string, handler http.Handler) {
-	b.Cloud.Handle(host, handler)
-	t.Cleanup(func() { b.Cloud.Handle(host, nil) })
-}
-
 func openFake(t *testing.T, tenant *bed.Tenant, server providertest.FakeServer) *providertest.Account {
 	t.Helper()
-	for _, host := range server.Hosts() {
-		mountHost(t, tenant.Bed, host, server)
-	}
+	tenant.Bed.MountFake(t, server)
 	account := server.NewAccount(t)
-	objects := []cluster.Object{{"kind": "SecretStore", "metadata": cluster.Object{"name": "remote"}, "spec": cluster.Object{"provider": account.Store}}}
-	for name, object := range account.Cluster.Secrets {
-		objects = append(objects, cluster.Object{"kind": "Secret", "metadata": cluster.Object{"name": name}, "data": object.Data.Bytes()})
-	}
-	for _, object := range objects {
-		manifest, err := json.Marshal(object)
-		must(t, err)
-		must(t, tenant.Apply(t.Context(), string(manifest)))
-	}
+	tenant.CreateCredentials(t, account)
+	store, err := json.Marshal(cluster.Object{"kind": "SecretStore", "metadata": cluster.Object{"name": "remote"}, "spec": cluster.Object{"provider": account.Store}})
+	must(t, err)
+	must(t, tenant.Apply(t.Context(), string(store)))
 	return account
 }
 
@@ -98,7 +86,7 @@ func openDeniedImport(t *testing.T, tenant *bed.Tenant) {
 
 // openPoolWithOtherAudiences has a pool whose provider does not accept its own name as an audience.
 func openPoolWithOtherAudiences(t *testing.T, tenant *bed.Tenant) {
-	mountHost(t, tenant.Bed, "sts.googleapis.com", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	tenant.Bed.Mount(t, "sts.googleapis.com", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(http.StatusBadRequest)
 		_, _ = io.WriteString(w, `{"error":"invalid_grant","error_description":"The audience in ID Token does not match the expected audience."}`)
 	}))

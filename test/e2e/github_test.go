@@ -12,7 +12,7 @@ func TestPushToGitHub(t *testing.T) {
 	d := startDaemon(t, "--loglevel=debug")
 	tenant := newTenant(t)
 	account := behindProxy(githubtest.New())(t, tenant)
-	createCredentials(t, tenant, account.Cluster)
+	tenant.CreateCredentials(t, account)
 	forced := 0
 	push := func(value, ready, wantStored string, wantWrites int) {
 		t.Helper()

@@ -38,7 +38,7 @@ func TestSyncThroughThe1PasswordWorker(t *testing.T) {
 	d := startDaemon(t)
 	tenant := newTenant(t)
 	account := onepasswordsdktest.New(t).NewAccount(t)
-	createCredentials(t, tenant, account.Cluster)
+	tenant.CreateCredentials(t, account)
 	runInProcess(t, tenant.Namespace, class, onepasswordsdk.Provider())
 
 	account.Put("db", "first")

@@ -81,7 +81,7 @@ func TestEachProviderSyncs(t *testing.T) {
 
 func (d *daemon) syncThrough(t *testing.T, tenant *bed.Tenant, account *providertest.Account, capabilities string) {
 	const marker = "hush-5e1f"
-	createCredentials(t, tenant, account.Cluster)
+	tenant.CreateCredentials(t, account)
 	hidden := asJSON(t, append([]string{marker}, account.Credentials...))
 	stored := func(value string) string { return asJSON(t, account.Expected(marker+value)) }
 	// Forcing a sync spares the wait for a back-off.
@@ -137,24 +137,9 @@ func (d *daemon) syncThrough(t *testing.T, tenant *bed.Tenant, account *provider
 	d.play(t, tenant, `- expect: {Secret/db: null, ExternalSecret/db: {ready: {reason: SecretDeleted}}}`)
 }
 
-func createCredentials(t *testing.T, tenant *bed.Tenant, objects *providertest.Cluster) {
-	for name, object := range objects.Secrets {
-		metadata := cluster.Object{"name": name, "labels": object.Labels}
-		manifest := cluster.Object{"kind": "Secret", "metadata": metadata, "data": object.Data.Bytes()}
-		must(t, tenant.Apply(t.Context(), asJSON(t, manifest)))
-	}
-}
-
-func mount(t *testing.T, host string, handler http.Handler) {
-	shared.Cloud.Handle(host, handler)
-	t.Cleanup(func() { shared.Cloud.Handle(host, nil) })
-}
-
 func behindProxy(server providertest.FakeServer) opener {
 	return func(t *testing.T, _ *bed.Tenant) *providertest.Account {
-		for _, host := range server.Hosts() {
-			mount(t, host, server)
-		}
+		shared.MountFake(t, server)
 		return server.NewAccount(t)
 	}
 }
@@ -163,7 +148,7 @@ func behindProxy(server providertest.FakeServer) opener {
 // A refusal quotes the request's credential, as a careless service might.
 func mountFaulty(t *testing.T, host string, handler http.HandlerFunc) func(providers.Class) func() {
 	var fault atomic.Int32
-	mount(t, host, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	shared.Mount(t, host, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if status := fault.Load(); status != 0 {
 			http.Error(w, r.Header.Get("Authorization"), int(status))
 			return

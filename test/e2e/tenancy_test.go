@@ -17,7 +17,7 @@ import (
 // countRequests is a fake of a server that a tenant runs, as Vault or as a cluster. It counts what reaches it.
 func countRequests(t *testing.T, host string) *atomic.Int32 {
 	var requests atomic.Int32
-	mount(t, host, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	shared.Mount(t, host, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		requests.Add(1)
 		_, _ = io.WriteString(w, `{"auth": {"client_token": "t", "lease_duration": 3600}, "status": {"allowed": true}, "data": {"type": "service", "ttl": 3600}}`)
 	}))

@@ -26,7 +26,7 @@ func (d *daemon) generateInto(t *testing.T, tenant *bed.Tenant, kind, spec strin
 
 func mountAll(t *testing.T, server http.Handler, hosts []string) {
 	for _, host := range hosts {
-		mount(t, host, server)
+		shared.Mount(t, host, server)
 	}
 }
 
@@ -70,7 +70,7 @@ func TestTokenGenerators(t *testing.T) {
 // replaceToken syncs a lasting token, forces a new one, and waits until only that works.
 func (d *daemon) replaceToken(t *testing.T, kind, spec string, account *providertest.Account, works func(token string) bool) {
 	tenant := newTenant(t)
-	createCredentials(t, tenant, account.Cluster)
+	tenant.CreateCredentials(t, account)
 	d.generateInto(t, tenant, kind, spec)
 	first := secretValue(t, tenant, "app", "token")
 	if !works(first) {

@@ -60,7 +60,7 @@ func (l listener) listsInPagesOfAHundred(t *testing.T) {
 func (l listener) watchesKeyVault(t *testing.T) {
 	tenant := newTenant(t)
 	account := behindProxy(azurekvtest.New())(t, tenant)
-	createCredentials(t, tenant, account.Cluster)
+	tenant.CreateCredentials(t, account)
 	account.Put("db", "one")
 	account.Put("gone", "one")
 	l.step(t, tenant, "apply: [{kind: SecretStore, metadata: {name: vault}, spec: {provider: %s}}, %s, %s], expect: {%s}",
