@@ -62,20 +62,34 @@ func (m *Manager) retireOutdated(s *session) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	mayHavePushed := s.version.Provider.Writable && s.worked.Load()
-	if !mayHavePushed || !s.resolver.missing.Load() {
+	// The store or the namespace may have gone while the credentials were being read.
+	if !mayHavePushed || !s.resolver.missing.Load() || s.retired.Load() {
 		m.retire(s)
 		return
 	}
 	m.detach(s)
+	m.dropLastSession(s.version, s.resolver.consumer)
 	s.version.lastSessions[s.resolver.consumer] = s
-	m.Clock.AfterFunc(lastSessionLife, func() { go m.dropLastSession(s) })
+	s.expiry = m.Clock.AfterFunc(lastSessionLife, func() { go m.expire(s) })
 }
 
-func (m *Manager) dropLastSession(s *session) {
+func (m *Manager) expire(s *session) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	// The session may have been dropped or replaced just as its timer fired.
 	if s.version.lastSessions[s.resolver.consumer] == s {
-		delete(s.version.lastSessions, s.resolver.consumer)
+		m.dropLastSession(s.version, s.resolver.consumer)
 	}
+}
+
+// dropLastSession closes the session that is kept for CleanUp, if there is one. The caller holds mu.
+func (m *Manager) dropLastSession(v *version, consumer string) {
+	s := v.lastSessions[consumer]
+	if s == nil {
+		return
+	}
+	delete(v.lastSessions, consumer)
+	// The timer would otherwise keep the session and its credentials in memory.
+	s.expiry.Stop()
 	m.closeLater(s.currentClient())
 }

@@ -51,7 +51,7 @@ func inWorld(t *testing.T, test func(w *world)) {
 	synctest.Test(t, func(t *testing.T) {
 		w := &world{T: t, spec: specWith("team", ""), logins: map[string]string{"team": "ann", "other": "bob"}, fail: func(string) error { return nil }}
 		w.Manager = NewManager(w, Options{
-			Providers: providers.NewRegistry(providers.Provider{Name: "gitlab", New: w.newClient, KeyNames: providers.KeysAreNames}),
+			Providers: providers.NewRegistry(providers.Provider{Name: "gitlab", New: w.newClient, Writable: true, KeyNames: providers.KeysAreNames}),
 			Clock:     clock.RealClock{}, Class: "default", Timeout: 30 * time.Second, Batch: true, FloodGate: true, Observer: Unobserved{},
 		})
 		test(w)
@@ -73,7 +73,11 @@ func (*world) NamespaceLabels(_ context.Context, name string) (map[string]string
 func (w *world) Read(_ context.Context, ref kube.Ref) (*providers.Object, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return &providers.Object{Data: secret.Map{"who": secret.Value(w.logins[ref.Namespace])}}, nil
+	who, exists := w.logins[ref.Namespace]
+	if !exists {
+		return nil, providers.Errorf(providers.Invalid, "%s %w", ref.Name, kube.ErrMissing)
+	}
+	return &providers.Object{Data: secret.Map{"who": secret.Value(who)}}, nil
 }
 
 func (*world) Token(context.Context, kube.Ref, []string, time.Duration) (secret.Value, error) {

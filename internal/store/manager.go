@@ -238,6 +238,9 @@ func (m *Manager) forget(id ID) {
 		for _, s := range v.sessions {
 			m.retire(s)
 		}
+		for consumer := range v.lastSessions {
+			m.dropLastSession(v, consumer)
+		}
 		delete(m.stores, id)
 		m.sawChange.Store(true)
 	}
@@ -254,7 +257,7 @@ func (m *Manager) ForgetNamespace(namespace string) {
 		if s := v.sessions[""]; s != nil {
 			s.health.forget(namespace)
 		}
-		delete(v.lastSessions, namespace)
+		m.dropLastSession(v, namespace)
 	}
 }
 

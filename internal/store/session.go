@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"k8s.io/utils/clock"
+
 	"syncd/internal/budget"
 	"syncd/internal/kube"
 	"syncd/internal/providers"
@@ -30,6 +32,8 @@ type session struct {
 	retired atomic.Bool
 	// worked says that the service has accepted the credentials at least once.
 	worked atomic.Bool
+	// expiry is set once the session is kept only for CleanUp. The Manager's lock guards it.
+	expiry clock.Timer
 
 	limits   [requestKinds]limits
 	shares   shares

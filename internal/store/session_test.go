@@ -70,6 +70,33 @@ func TestASyncThatOutlastsItsStoreLeavesNoSession(t *testing.T) {
 	})
 }
 
+func TestASessionIsKeptForCleanUpOnlyWhileThatCanUseIt(t *testing.T) {
+	for name, end := range map[string]func(w *world){
+		"its time is up":       func(*world) { time.Sleep(lastSessionLife) },
+		"its store is deleted": func(w *world) { w.Forget(clusterStore) },
+		"its namespace goes":   func(w *world) { w.ForgetNamespace("team") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, func(w *world) {
+				w.spec = specWith("", "")
+				w.read(clusterStore, "team", time.Now(), "a")
+				w.change(func() { delete(w.logins, "team") })
+				w.MarkStale(kube.Ref{Kind: "Secret", Namespace: "team", Name: "login"})
+				changed, err := w.Revalidate(w.Context(), clusterStore)
+				w.want(fmt.Sprint(changed, err), "[team] <nil>")
+				closedAfter := func(wait time.Duration, want string) {
+					time.Sleep(wait)
+					w.change(func() { w.want(w.closed, want) })
+				}
+				closedAfter(time.Minute, "0")
+				end(w)
+				closedAfter(time.Minute, "1")
+				closedAfter(time.Hour, "1")
+			})
+		})
+	}
+}
+
 func TestAuthenticationBacksOff(t *testing.T) {
 	for name, test := range map[string]struct {
 		class        providers.Class
