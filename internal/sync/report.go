@@ -71,7 +71,7 @@ func (r *Reconciler) failed(ctx context.Context, seen *observed, wanted content,
 		result.MaxBackoff = seen.Schedule.SparingBackoff()
 	}
 	// A key that cannot be read now must not keep a token from being renewed once it can.
-	if left := policy.NextValues(&seen.Observed).Sub(seen.Now); left > 0 {
+	if left := policy.RetryBy(&seen.Observed).Sub(seen.Now); left > 0 {
 		result.MaxBackoff = min(result.MaxBackoff, max(left, time.Second))
 	}
 	result.Status = statusOf(seen.ES)

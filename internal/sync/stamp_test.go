@@ -100,6 +100,19 @@ func TestFetchedKeysBesideValuesThatCannotBeMadeTwice(t *testing.T) {
 			f.reconciler.Notify(map[kube.Key]Notification{reconciletest.Key("app"): {Key: "db", Settled: true}})
 		}
 	}
+	deny := func(f *fixture) func() {
+		return f.failOnce(read, providers.Errorf(providers.PermissionDenied, "denied"))
+	}
+	// Each step is longer than the back-off, whose next would end well after the token is due. That is renewed
+	// at eight minutes and ends at ten.
+	longOutage := func(f *fixture) []step {
+		steps := []step{f.withLeases(), firstSync(f), {Name: "event", Do: all(deny(f), notify(f)), Calls: then(read, writeStatus, failure)}}
+		for _, seconds := range []time.Duration{2, 3, 5, 10, 20, 40, 80, 160} {
+			steps = append(steps, step{Name: "deny", Do: deny(f)}, step{Name: "a retry", After: seconds * time.Second, Calls: then(read)})
+		}
+		return steps
+	}
+	renewal := then(read, getGenerator, generate, updateSecret, updated, writeStatus)
 	play(t, []scenario{
 		{"follow the store, also across a restart", func(f *fixture) []step {
 			return []step{
@@ -148,14 +161,16 @@ func TestFetchedKeysBesideValuesThatCannotBeMadeTwice(t *testing.T) {
 			}
 		}},
 		{"do not put off a renewal while they cannot be read", func(f *fixture) []step {
-			denied := f.failOnce(read, providers.Errorf(providers.PermissionDenied, "denied"))
-			steps := []step{f.withLeases(), firstSync(f), {Name: "event", Do: all(denied, notify(f)), Calls: then(read, writeStatus, failure)}}
-			// Each step is longer than the back-off, whose next would end well after the renewal at eight minutes.
-			for _, seconds := range []time.Duration{2, 3, 5, 10, 20, 40, 80, 160} {
-				steps = append(steps, step{Name: "deny", Do: denied}, step{Name: "a retry", After: seconds * time.Second, Calls: then(read)})
-			}
-			renewal := then(read, getGenerator, generate, updateSecret, updated, writeStatus)
-			return append(steps, step{Name: "eight minutes", After: 161 * time.Second, Calls: renewal})
+			return append(longOutage(f), step{Name: "eight minutes", After: 161 * time.Second, Calls: renewal})
+		}},
+		{"do not let a token expire if they can be read again before its end", func(f *fixture) []step {
+			return append(longOutage(f),
+				step{Name: "deny", Do: deny(f)},
+				step{Name: "eight minutes", After: 161 * time.Second, Calls: then(read)},
+				step{Name: "deny", Do: deny(f)},
+				step{Name: "halfway to the end", After: time.Minute, Calls: then(read)},
+				step{Name: "halfway again", After: 30 * time.Second, Calls: renewal},
+			)
 		}},
 		{"wait for the interval if a template source gains a random key", func(f *fixture) []step {
 			const templated = `target: {template: {templateFrom: [{configMap: {name: layout, items: [{key: keys, templateAs: KeysAndValues}]}}]}}`

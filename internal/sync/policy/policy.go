@@ -172,10 +172,19 @@ func Next(o *Observed) (at time.Time, tolerance time.Duration) {
 	return at, o.Schedule.Tolerance
 }
 
-// NextValues is when generated or random values come due or must be renewed, or zero.
-func NextValues(o *Observed) time.Time {
-	if o.generatedValues() == nil || !o.Schedule.Periodic() {
+// RetryBy is the latest time for the retry of a failure that generated or random values allow, or zero.
+// That is when they come due or must be renewed. After that it is halfway to their end, so that an outage
+// which is over before then does not let them expire.
+func RetryBy(o *Observed) time.Time {
+	state := o.generatedValues()
+	if state == nil || !o.Schedule.Periodic() {
 		return time.Time{}
 	}
-	return queue.Earliest(o.renewAt(), o.Schedule.next(o.intervalStart(), o.Now))
+	if due := queue.Earliest(o.renewAt(), o.Schedule.next(o.intervalStart(), o.Now)); due.After(o.Now) {
+		return due
+	}
+	if state.Expires.After(o.Now) {
+		return o.Now.Add(state.Expires.Sub(o.Now) / 2)
+	}
+	return time.Time{}
 }
