@@ -108,6 +108,13 @@ func TestSuspension(t *testing.T) {
 				{Name: "resume", Do: f.annotate(api.AnnotationSuspend, "null"), Calls: []string{getSecret, read, updateSecret, updated, attention, writeStatus}, Check: f.holds("password", "two")},
 			}
 		}},
+		{"resuming catches up under OnChange too", func(f *fixture) []step {
+			return []step{
+				f.firstSync(`refreshPolicy: OnChange`),
+				{Name: "suspend", Do: all(f.rotate("db", "two"), f.annotate(api.AnnotationSuspend, "true")), Calls: []string{suspendedEvent, writeStatus}},
+				{Name: "resume", Do: f.annotate(api.AnnotationSuspend, "null"), Calls: rewrite, Check: all(f.holds("password", "two"), f.recorded("(resume)"))},
+			}
+		}},
 		{"an end time passes while the daemon is down", func(f *fixture) []step {
 			end := f.Clock.Now().Add(time.Minute).Format(time.RFC3339)
 			return []step{

@@ -48,7 +48,7 @@ func rollbackEnded(o *Observed) bool {
 // wasSuspended is asked only once the suspension is over.
 func wasSuspended(o *Observed) bool { return o.readyReason() == api.ReasonSuspended }
 
-// resumed catches up with whatever has changed remotely, if the object ever does that by itself.
+// resumed catches up with whatever has changed remotely. Under OnChange the resumption counts as the change.
 func resumed(o *Observed) bool { return wasSuspended(o) && !o.Schedule.Once() && mayRefreshEarly(o) }
 
 // stageOpened holds for an object that waits at its gate, once that may have opened. Others of its stage
