@@ -75,34 +75,42 @@ func refusalsOf(ctx context.Context, seen *observed, planned []Write) (refusals 
 			refusals = append(refusals, err)
 			continue
 		}
-		handle := seen.handles.opened[write.Store]
-		if handle == nil {
-			continue
-		}
-		pusher := pusherOf(ctx, handle)
-		refusal := refusalInAdvance(ctx, seen, handle, pusher, write)
-		// Other providers get no request, since even a read can have an effect, as a Webhook's POST does.
-		_, checksRemote := pusher.(providers.PushChecker)
-		if refusal == nil && checksRemote && down.errorFor(write.Store, write.remoteKey()) == nil {
-			err := checkRemote(ctx, seen, handle, write, writes)
-			down.note(write.Store, write.remoteKey(), err)
-			if daemonFailsToo(ctx, handle, err) {
-				refusal = err
-			}
-		}
-		if refusal != nil {
-			refusals = append(refusals, fmt.Errorf("%s: %w", write, refusal))
+		if err := refusalOf(ctx, seen, write, writes, down); err != nil {
+			refusals = append(refusals, fmt.Errorf("%s: %w", write, err))
 		}
 	}
 	return refusals
 }
 
-// refusalInAdvance gives what the key rules or the provider refuse, whatever the remote secret holds.
-func refusalInAdvance(ctx context.Context, seen *observed, handle *store.Handle, pusher providers.Pusher, write Write) error {
+// refusalOf asks the key rules, then the provider, and only then the service.
+func refusalOf(ctx context.Context, seen *observed, write Write, all []Write, down outages[store.ID]) error {
+	handle := seen.handles.opened[write.Store]
+	if handle == nil {
+		return nil
+	}
 	err := handle.CheckDestination(ctx, providers.Destination{Key: write.remoteKey(), Metadata: write.metadata()})
 	if errors.Is(err, keyrules.ErrRefused) {
 		return err
 	}
+	pusher := pusherOf(ctx, handle)
+	if err := checkValues(seen, pusher, write); err != nil {
+		return err
+	}
+	// Other providers get no request, since even a read can have an effect, as a Webhook's POST does.
+	_, checksRemote := pusher.(providers.PushChecker)
+	if !checksRemote || down.errorFor(write.Store, write.remoteKey()) != nil {
+		return nil
+	}
+	err = checkRemote(ctx, seen, handle, write, all)
+	down.note(write.Store, write.remoteKey(), err)
+	if daemonFailsToo(ctx, handle, err) {
+		return err
+	}
+	return nil
+}
+
+// checkValues gives what the provider refuses, whatever the remote secret holds.
+func checkValues(seen *observed, pusher providers.Pusher, write Write) error {
 	checker, checks := pusher.(valueChecker)
 	// Under IfNotExists a value is sent only where there is none yet.
 	if !checks || seen.onlyIfNotExists() {
