@@ -61,9 +61,12 @@ func (m *Manager) lastSession(s *session) *session {
 func (m *Manager) retireOutdated(s *session) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	mayHavePushed := s.version.Provider.Writable && s.worked.Load()
 	// The store or the namespace may have gone while the credentials were being read.
-	if !mayHavePushed || !s.resolver.missing.Load() || s.retired.Load() {
+	if s.retired.Load() {
+		return
+	}
+	mayHavePushed := s.version.Provider.Writable && s.worked.Load()
+	if !mayHavePushed || !s.resolver.missing.Load() {
 		m.retire(s)
 		return
 	}

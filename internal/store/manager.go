@@ -96,6 +96,8 @@ type Manager struct {
 	retained atomic.Int64
 	// sawChange says that a store or a session has been dropped since the daemon started.
 	sawChange atomic.Bool
+	// deletions counts the calls of Forget.
+	deletions atomic.Uint64
 	paces     paces
 
 	// mu guards stores and the sessions of each version, so that syncs which open a store at the same
@@ -132,6 +134,7 @@ func NewManager(cluster Cluster, options Options) *Manager {
 
 // version returns the current version of a store, and its key rules. A new version retires the sessions of the old.
 func (m *Manager) version(ctx context.Context, id ID) (*version, parsedRules, error) {
+	deletions := m.deletions.Load()
 	object, err := m.cluster.Store(ctx, id)
 	if err != nil {
 		return nil, parsedRules{}, err
@@ -140,6 +143,11 @@ func (m *Manager) version(ctx context.Context, id ID) (*version, parsedRules, er
 		return nil, parsedRules{}, providers.Errorf(providers.Invalid, "%s %w", describe(id), ErrMissing)
 	}
 	m.mu.Lock()
+	// The store may have been deleted since the read. Nothing would forget it again, so it is read anew.
+	if m.stores[id] == nil && m.deletions.Load() != deletions {
+		m.mu.Unlock()
+		return m.version(ctx, id)
+	}
 	defer m.mu.Unlock()
 	v := m.stores[id]
 	// A caller that read the store just before an edit must not bring the older generation back.
@@ -229,6 +237,7 @@ func (m *Manager) splitIfNeeded(s *session) bool {
 func (m *Manager) Forget(id ID) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.deletions.Add(1)
 	m.forget(id)
 }
 

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -70,11 +71,44 @@ func TestASyncThatOutlastsItsStoreLeavesNoSession(t *testing.T) {
 	})
 }
 
+// vanishingStore has its store deleted just after the first read of it.
+type vanishingStore struct {
+	*world
+	gone bool
+}
+
+func (c *vanishingStore) Store(ctx context.Context, id ID) (*Object, error) {
+	if c.gone {
+		return nil, nil
+	}
+	c.gone = true
+	defer c.Forget(id)
+	return c.world.Store(ctx, id)
+}
+
+func TestAStoreThatIsDeletedWhileItIsOpenedStaysForgotten(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.cluster = &vanishingStore{world: w}
+		w.want(w.readNow("a"), "[invalid]")
+		w.want(len(w.stores), "0")
+	})
+}
+
+type editedStore struct{ *world }
+
+func (editedStore) Store(context.Context, ID) (*Object, error) {
+	return &Object{UID: "1", Generation: 2, Spec: []byte(specWith("other", ""))}, nil
+}
+
 func TestASessionIsKeptForCleanUpOnlyWhileThatCanUseIt(t *testing.T) {
 	for name, end := range map[string]func(w *world){
 		"its time is up":       func(*world) { time.Sleep(lastSessionLife) },
 		"its store is deleted": func(w *world) { w.Forget(clusterStore) },
-		"its namespace goes":   func(w *world) { w.ForgetNamespace("team") },
+		"its store is edited": func(w *world) {
+			w.cluster = editedStore{w}
+			w.Serves(w.Context(), clusterStore)
+		},
+		"its namespace goes": func(w *world) { w.ForgetNamespace("team") },
 	} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, func(w *world) {
