@@ -50,7 +50,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, req request) (reconcile.Resu
 	}
 	wanted, err := r.content(ctx, seen, decision)
 	if waitsOutThrottling(seen, decision, err) {
-		return newResult(seen), err
+		return r.retrying(seen), err
 	}
 	if err != nil {
 		return r.failed(ctx, seen, wanted, outcome{}, err)

@@ -66,14 +66,7 @@ func (r *Reconciler) failed(ctx context.Context, seen *observed, wanted content,
 	}
 	rememberTarget(seen.memory, done)
 
-	result := newResult(seen)
-	if slices.ContainsFunc(storesOf(seen.ES), r.options.Stores.HasDailyQuota) {
-		result.MaxBackoff = seen.Schedule.SparingBackoff()
-	}
-	// A key that cannot be read now must not keep a token from being renewed once it can.
-	if left := policy.RetryBy(&seen.Observed).Sub(seen.Now); left > 0 {
-		result.MaxBackoff = min(result.MaxBackoff, max(left, time.Second))
-	}
+	result := r.retrying(seen)
 	result.Status = statusOf(seen.ES)
 	result.Ready = reconcile.NotReady(r.reason(seen.ES, api.ReasonSecretSyncedError, api.ReasonResourceSyncedError), "UpdateFailed", err)
 	if _, failsCheck := errors.AsType[*check.Failure](err); failsCheck {
@@ -89,6 +82,19 @@ func (r *Reconciler) failed(ctx context.Context, seen *observed, wanted content,
 		read = &readResult{versions: wanted.fetched.Versions}
 	}
 	return followUp(seen, read, result), err
+}
+
+// retrying is the Result of a failure before anything is said about it. It limits the back-off.
+func (r *Reconciler) retrying(seen *observed) reconcile.Result {
+	result := newResult(seen)
+	if slices.ContainsFunc(storesOf(seen.ES), r.options.Stores.HasDailyQuota) {
+		result.MaxBackoff = seen.Schedule.SparingBackoff()
+	}
+	// A key that cannot be read now must not keep a token from being renewed once it can.
+	if retryBy := policy.RetryBy(&seen.Observed); !retryBy.IsZero() {
+		result.MaxBackoff = min(result.MaxBackoff, max(retryBy.Sub(r.now()), time.Second))
+	}
+	return result
 }
 
 // waitsOutThrottling reports whether a failure is to be retried without a report. The first one starts the wait.

@@ -103,12 +103,11 @@ func TestFetchedKeysBesideValuesThatCannotBeMadeTwice(t *testing.T) {
 	deny := func(f *fixture) func() {
 		return f.failOnce(read, providers.Errorf(providers.PermissionDenied, "denied"))
 	}
-	// Each step is longer than the back-off, whose next would end well after the token is due. That is renewed
-	// at eight minutes and ends at ten.
+	// The token is due at eight minutes and ends at ten. After these retries the back-off would pass both.
 	longOutage := func(f *fixture) []step {
 		steps := []step{f.withLeases(), firstSync(f), {Name: "event", Do: all(deny(f), notify(f)), Calls: then(read, writeStatus, failure)}}
-		for _, seconds := range []time.Duration{2, 3, 5, 10, 20, 40, 80, 160} {
-			steps = append(steps, step{Name: "deny", Do: deny(f)}, step{Name: "a retry", After: seconds * time.Second, Calls: then(read)})
+		for _, seconds := range []int{2, 3, 5, 10, 20, 40, 80, 160} {
+			steps = append(steps, step{Name: "deny", Do: deny(f)}, step{Name: "a retry", After: time.Duration(seconds) * time.Second, Calls: then(read)})
 		}
 		return steps
 	}
@@ -171,6 +170,14 @@ func TestFetchedKeysBesideValuesThatCannotBeMadeTwice(t *testing.T) {
 				step{Name: "halfway to the end", After: time.Minute, Calls: then(read)},
 				step{Name: "halfway again", After: 30 * time.Second, Calls: renewal},
 			)
+		}},
+		{"do not let a token expire while throttling is waited out", func(f *fixture) []step {
+			throttle := step{Name: "throttle", Do: f.failOnce(read, providers.Errorf(providers.Throttled, "slow down"))}
+			steps := []step{f.withLeases(), firstSync(f, `refreshInterval: 450s`), throttle, {Name: "the interval", After: 450 * time.Second, Calls: then(read)}}
+			for _, seconds := range []int{2, 3, 5, 10, 20, 40} {
+				steps = append(steps, throttle, step{Name: "a retry", After: time.Duration(seconds) * time.Second, Calls: then(read)})
+			}
+			return append(steps, step{Name: "halfway to the end", After: 35 * time.Second, Calls: renewal})
 		}},
 		{"wait for the interval if a template source gains a random key", func(f *fixture) []step {
 			const templated = `target: {template: {templateFrom: [{configMap: {name: layout, items: [{key: keys, templateAs: KeysAndValues}]}}]}}`

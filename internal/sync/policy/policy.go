@@ -172,7 +172,7 @@ func Next(o *Observed) (at time.Time, tolerance time.Duration) {
 	return at, o.Schedule.Tolerance
 }
 
-// RetryBy is the latest time for the retry of a failure that generated or random values allow, or zero.
+// RetryBy is the latest time at which to retry a failure, or zero if generated or random values set none.
 // That is when they come due or must be renewed. After that it is halfway to their end, so that an outage
 // which is over before then does not let them expire.
 func RetryBy(o *Observed) time.Time {
