@@ -143,8 +143,8 @@ func (m *Manager) version(ctx context.Context, id ID) (*version, parsedRules, er
 		return nil, parsedRules{}, providers.Errorf(providers.Invalid, "%s %w", describe(id), ErrMissing)
 	}
 	m.mu.Lock()
-	// The store may have been deleted since the read. Nothing would forget it again, so it is read anew.
-	if m.stores[id] == nil && m.deletions.Load() != deletions {
+	// A store that was deleted since the read would stay in memory for ever, so it is read again.
+	if m.deletions.Load() != deletions {
 		m.mu.Unlock()
 		return m.version(ctx, id)
 	}

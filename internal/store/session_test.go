@@ -94,6 +94,27 @@ func TestAStoreThatIsDeletedWhileItIsOpenedStaysForgotten(t *testing.T) {
 	})
 }
 
+// forgetfulCluster has its store deleted while a credential is read.
+type forgetfulCluster struct{ *world }
+
+func (c forgetfulCluster) Read(ctx context.Context, ref kube.Ref) (*providers.Object, error) {
+	c.Forget(teamStore)
+	return c.world.Read(ctx, ref)
+}
+
+func TestNoSessionIsKeptForAStoreThatGoesWithItsCredentials(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.readNow("a")
+		w.change(func() { delete(w.logins, "team") })
+		w.sessionsOf(teamStore)[0].resolver.cluster = forgetfulCluster{w}
+		w.MarkStale(kube.Ref{Kind: "Secret"})
+		_, err := w.Revalidate(w.Context(), teamStore)
+		w.want(err, "<nil>")
+		time.Sleep(time.Hour)
+		w.change(func() { w.want(w.closed, "1") })
+	})
+}
+
 type editedStore struct{ *world }
 
 func (editedStore) Store(context.Context, ID) (*Object, error) {
