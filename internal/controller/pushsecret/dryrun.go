@@ -96,7 +96,7 @@ func refusalOf(ctx context.Context, seen *observed, write Write, all []Write, do
 	if err := checkValues(seen, pusher, write); err != nil {
 		return err
 	}
-	// Other providers get no request, since even a read can have an effect, as a Webhook's POST does.
+	// Only a PushChecker gets a request, since even a read can have an effect, as a Webhook's POST does.
 	_, checksRemote := pusher.(providers.PushChecker)
 	if !checksRemote || down.errorFor(write.Store, write.remoteKey()) != nil {
 		return nil

@@ -66,7 +66,7 @@ func (w Write) err() error {
 	return nil
 }
 
-// pushes gives one for each entry. The metadata is passed in, because the entry that had it may have been dropped.
+// pushes gives a Push for each entry. The metadata is passed in, because the entry that had it may have been dropped.
 func (w Write) pushes(metadata json.RawMessage) []providers.Push {
 	pushes := make([]providers.Push, len(w.Entries))
 	for i, entry := range w.Entries {
