@@ -48,6 +48,15 @@ func (s State) RenewAt() time.Time {
 	return s.At.Add(max(life-margin, minLife))
 }
 
+// RetryBy is the latest time at which to retry a failed renewal. It is halfway to the values' end, so that
+// an outage which is over before then does not let them expire. It is zero if they have no end ahead.
+func (s State) RetryBy(now time.Time) time.Time {
+	if !s.Expires.After(now) {
+		return time.Time{}
+	}
+	return now.Add(s.Expires.Sub(now) / 2)
+}
+
 // RevokeAt is when the first retired lease is to be revoked, or zero if there is none.
 func (s State) RevokeAt() time.Time {
 	if len(s.Retired) == 0 {

@@ -50,6 +50,14 @@ func SparingBackoffFor(interval time.Duration) time.Duration {
 	return min(max(interval, minBackoffLimit), time.Hour)
 }
 
+// BackoffUntil lowers a back-off limit so that the retry comes by a deadline, unless that is zero.
+func BackoffUntil(deadline, now time.Time, limit time.Duration) time.Duration {
+	if deadline.IsZero() {
+		return limit
+	}
+	return min(limit, max(deadline.Sub(now), time.Second))
+}
+
 // RefreshTimeDue reports whether a sync at syncedAt is worth a write of the status for its time alone.
 func RefreshTimeDue(recorded, syncedAt time.Time) bool {
 	return syncedAt.Sub(recorded).Abs() >= RefreshTimePeriod

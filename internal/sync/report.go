@@ -84,23 +84,21 @@ func (r *Reconciler) failed(ctx context.Context, seen *observed, wanted content,
 	return followUp(seen, read, result), err
 }
 
-// retrying is the Result of a failure before anything is said about it. It limits the back-off.
+// retrying returns a Result with the back-off limit for a failure, and no status or events.
 func (r *Reconciler) retrying(seen *observed) reconcile.Result {
 	result := newResult(seen)
 	if slices.ContainsFunc(storesOf(seen.ES), r.options.Stores.HasDailyQuota) {
 		result.MaxBackoff = seen.Schedule.SparingBackoff()
 	}
 	// A key that cannot be read now must not keep a token from being renewed once it can.
-	if retryBy := policy.RetryBy(&seen.Observed); !retryBy.IsZero() {
-		result.MaxBackoff = min(result.MaxBackoff, max(retryBy.Sub(r.now()), time.Second))
-	}
+	result.MaxBackoff = reconcile.BackoffUntil(policy.RetryBy(&seen.Observed), r.now(), result.MaxBackoff)
 	return result
 }
 
 // waitsOutThrottling reports whether a failure is to be retried without a report. The first one starts the wait.
 func waitsOutThrottling(seen *observed, decision policy.Decision, err error) bool {
 	unchanged := seen.Triggers == 0 && !seen.DependencyChanged && !seen.Notified
-	isRoutine := unchanged && decision.Reason == policy.IntervalElapsed
+	isRoutine := unchanged && decision.Reason == policy.IntervalElapsed && !seen.ValuesExpiring()
 	wasReady := seen.ES.Status.Conditions.Ready().IsTrue()
 	return isRoutine && wasReady && seen.memory.throttling.Covers(err, seen.Schedule.Interval, seen.Now)
 }

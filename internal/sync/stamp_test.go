@@ -171,13 +171,17 @@ func TestFetchedKeysBesideValuesThatCannotBeMadeTwice(t *testing.T) {
 				step{Name: "halfway again", After: 30 * time.Second, Calls: renewal},
 			)
 		}},
-		{"do not let a token expire while throttling is waited out", func(f *fixture) []step {
+		{"have throttling waited out only until a token must be renewed", func(f *fixture) []step {
 			throttle := step{Name: "throttle", Do: f.failOnce(read, providers.Errorf(providers.Throttled, "slow down"))}
-			steps := []step{f.withLeases(), firstSync(f, `refreshInterval: 450s`), throttle, {Name: "the interval", After: 450 * time.Second, Calls: then(read)}}
-			for _, seconds := range []int{2, 3, 5, 10, 20, 40} {
+			steps := []step{f.withLeases(), firstSync(f, `refreshInterval: 5m`), throttle, {Name: "the interval", After: 5 * time.Minute, Calls: then(read)}}
+			for _, seconds := range []int{2, 3, 5, 10, 20, 40, 80} {
 				steps = append(steps, throttle, step{Name: "a retry", After: time.Duration(seconds) * time.Second, Calls: then(read)})
 			}
-			return append(steps, step{Name: "halfway to the end", After: 35 * time.Second, Calls: renewal})
+			return append(steps,
+				throttle,
+				step{Name: "halfway to the end", After: 70 * time.Second, Calls: then(read, writeStatus, failure)},
+				step{Name: "halfway again", After: 35 * time.Second, Calls: renewal},
+			)
 		}},
 		{"wait for the interval if a template source gains a random key", func(f *fixture) []step {
 			const templated = `target: {template: {templateFrom: [{configMap: {name: layout, items: [{key: keys, templateAs: KeysAndValues}]}}]}}`

@@ -16,6 +16,7 @@ import (
 
 	"syncd/internal/api"
 	"syncd/internal/generators"
+	"syncd/internal/providers"
 	"syncd/internal/sync/remotetest"
 )
 
@@ -88,6 +89,15 @@ func TestGeneratedValues(t *testing.T) {
 				{Name: "eight minutes", After: 8 * time.Minute, Calls: replacement},
 				{Name: "the grace", After: 2 * time.Minute, Calls: revocation},
 			}
+		}},
+		{"are pushed before the stores' values end, if an outage is over by then", func(f *fixture) []step {
+			deny := step{Name: "deny", Do: f.failOnce(push, providers.Errorf(providers.PermissionDenied, "denied"))}
+			deniedReplacement := []string{getGenerator, getCheckpoint, generate, getCheckpoint, getObject, updateCheckpoint, push, writeStatus, errored}
+			steps := []step{withLeases(f), firstPush(f), deny, {Name: "eight minutes", After: 8 * time.Minute, Calls: deniedReplacement}}
+			for _, seconds := range []int{2, 3, 5, 10, 20, 40} {
+				steps = append(steps, deny, step{Name: "a retry", After: time.Duration(seconds) * time.Second, Calls: append(look, push)})
+			}
+			return append(steps, step{Name: "halfway to the end", After: 20 * time.Second, Calls: append(look, push, synced, writeStatus)})
 		}},
 		{"are not owned again by an object that is being deleted without them", func(f *fixture) []step {
 			orphan := func() { f.EditSecret(checkpoint, func(s *corev1.Secret) { s.OwnerReferences = nil }) }

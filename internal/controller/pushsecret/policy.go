@@ -170,6 +170,11 @@ func (seen *observed) currentValues() generators.State {
 	if seen.checkpoint != nil {
 		return seen.checkpoint.State
 	}
+	return seen.pushedValues()
+}
+
+// pushedValues describes the last generated values that have reached every store.
+func (seen *observed) pushedValues() generators.State {
 	return seen.record.stateAfter(seen.lastSuccess)
 }
 
@@ -248,6 +253,15 @@ func (seen *observed) renewAt(values generators.State) time.Time {
 		return time.Time{}
 	}
 	return values.RenewAt()
+}
+
+// retryBy is the latest time at which to retry a failure before the stores' values expire, or zero.
+func (seen *observed) retryBy() time.Time {
+	pushed := seen.pushedValues()
+	if seen.renewAt(pushed).IsZero() {
+		return time.Time{}
+	}
+	return pushed.RetryBy(seen.now)
 }
 
 // nextDue is when the clock alone may make a check apply to a healthy object, or zero.

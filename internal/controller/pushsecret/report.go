@@ -104,6 +104,7 @@ func (r *Reconciler) failed(seen *observed, done outcome, err error) (reconcile.
 	if slices.ContainsFunc(seen.stores.usable, r.options.Stores.HasDailyQuota) {
 		result.MaxBackoff = reconcile.SparingBackoffFor(seen.interval)
 	}
+	result.MaxBackoff = reconcile.BackoffUntil(seen.retryBy(), r.manager.Clock.Now(), result.MaxBackoff)
 
 	switch {
 	case errors.Is(err, errSourceDeleted):

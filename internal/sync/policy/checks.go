@@ -85,7 +85,8 @@ func intervalElapsed(o *Observed) bool {
 	return o.followsClock() && o.Schedule.elapsed(o.intervalStart(), o.Now)
 }
 
-func valuesExpiring(o *Observed) bool { return reconcile.Reached(o.renewAt(), o.Now) }
+// ValuesExpiring reports whether a generated value is near its end, or past it.
+func (o *Observed) ValuesExpiring() bool { return reconcile.Reached(o.renewAt(), o.Now) }
 
 // retryDue repeats a failed refresh. A sync window holds it back unless something has changed.
 func retryDue(o *Observed) bool {

@@ -95,7 +95,7 @@ var checks = []check{
 	{forced, Regenerate, Forced},
 	{valuesDue, Regenerate, IntervalElapsed},
 
-	{valuesExpiring, Refresh, ValuesExpiring},
+	{(*Observed).ValuesExpiring, Refresh, ValuesExpiring},
 	{firstSync, Refresh, FirstSync},
 	{rollbackEnded, Refresh, RollbackEnded},
 	{targetAppeared, Refresh, TargetAppeared},
@@ -172,9 +172,8 @@ func Next(o *Observed) (at time.Time, tolerance time.Duration) {
 	return at, o.Schedule.Tolerance
 }
 
-// RetryBy is the latest time at which to retry a failure, or zero if generated or random values set none.
-// That is when they come due or must be renewed. After that it is halfway to their end, so that an outage
-// which is over before then does not let them expire.
+// RetryBy is the latest time at which to retry a failure: when generated or random values come due or must
+// be renewed, and after that in good time before their end. Without such a time it is zero.
 func RetryBy(o *Observed) time.Time {
 	state := o.generatedValues()
 	if state == nil || !o.Schedule.Periodic() {
@@ -183,8 +182,5 @@ func RetryBy(o *Observed) time.Time {
 	if due := queue.Earliest(o.renewAt(), o.Schedule.next(o.intervalStart(), o.Now)); due.After(o.Now) {
 		return due
 	}
-	if state.Expires.After(o.Now) {
-		return o.Now.Add(state.Expires.Sub(o.Now) / 2)
-	}
-	return time.Time{}
+	return state.RetryBy(o.Now)
 }
