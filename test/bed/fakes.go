@@ -15,8 +15,14 @@ func (b *Bed) Mount(t testing.TB, host string, handler http.Handler) {
 	t.Cleanup(func() { b.Cloud.Handle(host, nil) })
 }
 
-// MountFake serves all the hosts of a provider's fake server until the test ends.
-func (b *Bed) MountFake(t testing.TB, server providertest.FakeServer) {
+// Fake is a fake server, of a provider or a generator, that answers for its vendor's host names.
+type Fake interface {
+	http.Handler
+	Hosts() []string
+}
+
+// MountFake serves all the hosts of a fake server until the test ends.
+func (b *Bed) MountFake(t testing.TB, server Fake) {
 	for _, host := range server.Hosts() {
 		b.Mount(t, host, server)
 	}

@@ -3,7 +3,6 @@ package e2e
 import (
 	"errors"
 	"fmt"
-	"net/http"
 	"testing"
 	"time"
 
@@ -24,25 +23,19 @@ func (d *daemon) generateInto(t *testing.T, tenant *bed.Tenant, kind, spec strin
 `, kind, spec))
 }
 
-func mountAll(t *testing.T, server http.Handler, hosts []string) {
-	for _, host := range hosts {
-		shared.Mount(t, host, server)
-	}
-}
-
 func TestTokenGenerators(t *testing.T) {
 	d := startDaemon(t, "--generator-gc-grace-period=1s")
 	const credential = "{name: " + providertest.CredentialsName + ", key: " + providertest.PasswordKey + "}"
 
 	t.Run("Grafana", func(t *testing.T) {
 		server := generatortest.NewGrafana(t)
-		mountAll(t, server, server.Hosts())
+		shared.MountFake(t, server)
 		spec := "{url: 'https://" + generatortest.GrafanaHost + "', auth: {token: " + credential + "}, serviceAccount: {name: app, role: Viewer}}"
 		d.replaceToken(t, "Grafana", spec, server.Account, server.Works)
 	})
 	t.Run("GitlabDeployToken", func(t *testing.T) {
 		server := generatortest.NewGitLab(t)
-		mountAll(t, server, server.Hosts())
+		shared.MountFake(t, server)
 		spec := "{projectID: " + generatortest.GitLabProject + ", name: pull, scopes: [read_registry], auth: {token: {secretRef: " + credential + "}}}"
 		d.replaceToken(t, "GitlabDeployToken", spec, server.Account, server.Works)
 	})
@@ -57,7 +50,7 @@ func TestTokenGenerators(t *testing.T) {
 				subject, err := shared.Cloud.Subject(token, "registry")
 				return err == nil && subject == tenant.Namespace+":puller"
 			})
-			mountAll(t, server, server.Hosts())
+			shared.MountFake(t, server)
 			must(t, tenant.Apply(t.Context(), "{kind: ServiceAccount, metadata: {name: puller}}"))
 			d.generateInto(t, tenant, c.kind, "{"+c.fields+", serviceAccountRef: {name: puller, audiences: [registry]}}")
 			if user := server.UserOf(secretValue(t, tenant, "app", "auth")); user != c.user {
