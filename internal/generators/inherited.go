@@ -59,7 +59,12 @@ func (l *Loaded) InheritedLeases(ctx context.Context, consumer Consumer, recorde
 		leases = append(leases, l.lease(id))
 		return nil
 	})
-	// A cluster that never had ESO lacks the kind, and RBAC that is written by hand may leave it out.
+	// A cluster that never had ESO lacks the kind, and RBAC that is written by hand may leave it out. A denial
+	// does not say whether there are any, and once syncd has a lease of its own, it no longer looks for older ones.
+	if apierrors.IsForbidden(err) && retiredUntil.IsZero() {
+		warnings = append(warnings, "syncd may not list GeneratorStates; if ESO has made a token for this object, revoke it by hand, "+
+			"and allow list on generatorstates for the other objects")
+	}
 	if err == nil || apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
 		return leases, warnings, nil
 	}

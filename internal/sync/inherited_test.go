@@ -73,10 +73,18 @@ func TestCredentialsThatESOMade(t *testing.T) {
 		f.wantRevoked(2 * time.Second)
 		f.wantRevoked(2*time.Minute, "eso-1")
 	})
-	inFixture(t, "do not stop a daemon that may not list them", func(_ *testing.T, f *fixture) {
+	inFixture(t, "are reported once by a daemon that may not list them", func(t *testing.T, f *fixture) {
+		denied := apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("no"))
 		f.takeOverFromESO(fromGenerator, "eso-1")
-		f.do(f.failOnce(listStates, apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("no"))), f.apply(forceSync))
-		f.do(f.holds("password", "generated-2"))
+		f.TakeCalls()
+		f.do(f.failOnce(listStates, denied), f.apply(forceSync), f.holds("password", "generated-2"))
+		if calls := f.TakeCalls(); !slices.Contains(calls, attention) {
+			t.Errorf("there is no warning among %q", calls)
+		}
+		f.do(f.failOnce(listStates, denied), f.apply(`metadata: {annotations: {force-sync: again}}`), f.holds("password", "generated-3"))
+		if calls := f.TakeCalls(); slices.Contains(calls, attention) {
+			t.Errorf("there is another warning among %q", calls)
+		}
 	})
 	inFixture(t, "are reported if their state cannot be read", func(t *testing.T, f *fixture) {
 		f.takeOverFromESO(fromGenerator, "")
