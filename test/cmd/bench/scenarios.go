@@ -14,6 +14,7 @@ type workload struct {
 	hung, fanOut      bool
 	events, hostile   bool
 	quota, stages     bool
+	largeValues       bool
 }
 
 var usual = workload{n: 2000, provider: "sm", interval: time.Hour, latency: 20 * time.Millisecond}
@@ -21,6 +22,9 @@ var usual = workload{n: 2000, provider: "sm", interval: time.Hour, latency: 20 *
 func (w workload) String() string {
 	if w.hostile {
 		return "every hostile tenant at once"
+	}
+	if w.largeValues {
+		return fmt.Sprintf("a restart over %d values of %d kB", w.n, largeValue/1000)
 	}
 	text := fmt.Sprintf("-n %d -provider %s -interval %s -latency %s", w.n, w.provider, w.interval, w.latency)
 	if w.stores > 0 {
@@ -108,11 +112,17 @@ var scenarios = []scenario{
 		w.n = 1000
 		w.hung = true
 	}), map[string]float64{"hung.new_secret_seconds": 1.25}},
+	{"large-values", usualBut(func(w *workload) {
+		w.n = 150
+		w.largeValues = true
+	}), map[string]float64{"values.restart_peak_rss_mib": 256}},
+	// One stall spoils only one probe, which the median would not show. The slowest is noisy, so its target is wide.
 	{"hostile", usualBut(func(w *workload) {
 		w.n = 0
 		w.hostile = true
 	}), map[string]float64{
-		"hostile.new_secret_seconds": 3, "hostile.peak_rss_mib": 256, "hostile.lease_losses": 0, "hostile.shutdown_seconds": 10,
+		"hostile.new_secret_seconds": 3, "hostile.new_secret_worst_seconds": 20,
+		"hostile.peak_rss_mib": 256, "hostile.lease_losses": 0, "hostile.shutdown_seconds": 10,
 	}},
 }
 
@@ -129,6 +139,9 @@ func (s scenario) measure(ctx context.Context, daemonFlags []string) (figures, e
 	}
 	if s.hostile {
 		return withFleet(ctx, s.workload, daemonFlags, (*fleet).measureHostileTenants)
+	}
+	if s.largeValues {
+		return withFleet(ctx, s.workload, daemonFlags, (*fleet).measureLargeValues)
 	}
 	if s.quota {
 		return withFleet(ctx, s.workload, daemonFlags, (*fleet).measureQuota)
