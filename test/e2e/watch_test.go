@@ -24,7 +24,7 @@ func TestWatchedStores(t *testing.T) {
 	l := listener{daemon: startDaemon(t)}
 	together(t, map[string]func(*testing.T){
 		"Secrets Manager": l.watchesSecretsManager, "10,000 secrets": l.listsInPagesOfAHundred,
-		"Key Vault": l.watchesKeyVault, "Kubernetes": l.watchesKubernetes,
+		"a prefix": l.watchesUnderAPrefix, "Key Vault": l.watchesKeyVault, "Kubernetes": l.watchesKubernetes,
 	})
 }
 
@@ -44,6 +44,14 @@ func (l listener) watchesSecretsManager(t *testing.T) {
   expect: {%s, Secret/brief: null, Secret/red: {data: {new: b}}}`, holding("three", "app"))
 	l.step(t, tenant, `aws: {faults: {ListSecrets: AccessDeniedException}},
   expect: {SecretStore/sm: {ready: {status: "True"}, events: "~WatchFailed: .*allow secretsmanager:ListSecrets"}}`)
+}
+
+func (l listener) watchesUnderAPrefix(t *testing.T) {
+	tenant := newTenant(t, "sm")
+	l.step(t, tenant, "patch: {SecretStore/sm: {spec: {provider: {aws: {prefix: shop/}}}}}")
+	l.step(t, tenant, "aws: {secrets: {shop/db: one, db: other}}, apply: [%s], expect: {%s}", reader("app", "sm", "db", ""), holding("one", "app"))
+	l.step(t, tenant, "aws: {secrets: {shop/db: two}}, %s, expect: {%s}", watching("sm", "5s"), holding("two", "app"))
+	l.step(t, tenant, "aws: {secrets: {shop/db: three}}, expect: {%s}", holding("three", "app"))
 }
 
 func (l listener) listsInPagesOfAHundred(t *testing.T) {

@@ -86,6 +86,18 @@ func TestErrors(t *testing.T) {
 	}
 }
 
+func TestFaultsKeepTheirClass(t *testing.T) {
+	server, env := setUp(t)
+	for _, class := range []providers.Class{providers.PermissionDenied, providers.Throttled, providers.Unavailable} {
+		restore := server.Fail(class)
+		made, err := Generator().Generate(t.Context(), spec(inProject), env)
+		restore()
+		if made != nil || !providers.Is(err, class) {
+			t.Errorf("%v gave %v", class, err)
+		}
+	}
+}
+
 func TestRevoke(t *testing.T) {
 	server, env := setUp(t)
 	generate := func(fields string) *providers.Generated {

@@ -110,6 +110,18 @@ func TestErrors(t *testing.T) {
 	}
 }
 
+func TestFaultsKeepTheirClass(t *testing.T) {
+	f := newFixture(t)
+	for _, class := range []providers.Class{providers.PermissionDenied, providers.Throttled, providers.Unavailable} {
+		restore := f.server.Fail(class)
+		made, err := Generator().Generate(t.Context(), spec(address, byToken, viewer), f.env)
+		restore()
+		if made != nil || !providers.Is(err, class) {
+			t.Errorf("%v gave %v", class, err)
+		}
+	}
+}
+
 func TestAReplyOfAnotherServiceGivesNoValues(t *testing.T) {
 	f := newFixture(t)
 	other := providertest.Handler(func(*providertest.Request) providertest.Reply { return providertest.OK(providertest.JSON{"id": 1}) })

@@ -105,7 +105,10 @@ func TestErrors(t *testing.T) {
 
 	defer server.Fail(providers.Throttled)()
 	if _, err := Quay().Generate(t.Context(), spec(robot), env); !providers.Is(err, providers.Throttled) {
-		t.Errorf("a throttled exchange gave %v", err)
+		t.Errorf("a throttled exchange with Quay gave %v", err)
+	}
+	if _, err := Cloudsmith().Generate(t.Context(), spec(service), env); !providers.Is(err, providers.Throttled) {
+		t.Errorf("a throttled exchange with Cloudsmith gave %v", err)
 	}
 }
 

@@ -44,6 +44,14 @@ func TestScalewayClientAgreesWithTheFake(t *testing.T) {
 	if err != nil || string(version.Data) != "two" || version.Revision != 2 || version.SecretID != created.ID {
 		t.Errorf("the pushed version is %+v, %v", version, err)
 	}
+	byID, err := client.AccessSecretVersion(&secretapi.AccessSecretVersionRequest{SecretID: created.ID, Revision: "2"})
+	if err != nil || string(byID.Data) != "two" {
+		t.Errorf("by its ID, the pushed version is %+v, %v", byID, err)
+	}
+	described, err := client.GetSecret(&secretapi.GetSecretRequest{SecretID: created.ID})
+	if err != nil || described.Name != "db" || described.VersionCount != 2 {
+		t.Errorf("the secret is %+v, %v", described, err)
+	}
 	enabled, err := client.ListSecretVersions(&secretapi.ListSecretVersionsRequest{SecretID: created.ID, Status: []secretapi.SecretVersionStatus{secretapi.SecretVersionStatusEnabled}})
 	if err != nil || enabled.TotalCount != 1 {
 		t.Errorf("the enabled versions are %+v, %v", enabled, err)
