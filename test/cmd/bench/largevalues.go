@@ -36,9 +36,12 @@ func (f *fleet) measureLargeValues(ctx context.Context) error {
 	}
 	pause(ctx, 10*time.Second) // The old objects are looked at after the new one.
 	usage, err := f.daemon.Usage()
+	if err != nil {
+		return err
+	}
 	f.figures.add("values.new_secret_seconds", took)
 	f.figures.add("values.restart_peak_rss_mib", usage.PeakMiB)
-	return err
+	return f.verifyLargeValues(ctx)
 }
 
 func (f *fleet) syncLargeValues(ctx context.Context) error {
@@ -57,6 +60,10 @@ func (f *fleet) syncLargeValues(ctx context.Context) error {
 	if err := f.launch(); err != nil {
 		return err
 	}
+	return f.verifyLargeValues(ctx)
+}
+
+func (f *fleet) verifyLargeValues(ctx context.Context) error {
 	return each(ctx, f.n, func(i int) error {
 		if err := f.await(ctx, i); err != nil {
 			return err
