@@ -53,7 +53,7 @@ func (l *Loaded) InheritedLeases(ctx context.Context, consumer Consumer, recorde
 		}
 		id := l.generator.LeaseOfESO([]byte(state.Spec.Get("resource.spec").Raw), []byte(state.Spec.Get("state").Raw))
 		if id == "" {
-			warnings = append(warnings, fmt.Sprintf("GeneratorState %q names no token that this generator can revoke; revoke ESO's token by hand", state.Name))
+			warnings = append(warnings, fmt.Sprintf("GeneratorState %q names no token that this generator can revoke; once this object has new values, revoke ESO's token by hand", state.Name))
 			return nil
 		}
 		leases = append(leases, l.lease(id))
@@ -62,8 +62,8 @@ func (l *Loaded) InheritedLeases(ctx context.Context, consumer Consumer, recorde
 	// A cluster that never had ESO lacks the kind, and RBAC that is written by hand may leave it out. A denial
 	// does not say whether there are any, and once syncd has a lease of its own, it no longer looks for older ones.
 	if apierrors.IsForbidden(err) && retiredUntil.IsZero() {
-		warnings = append(warnings, "syncd may not list GeneratorStates; if ESO has made a token for this object, revoke it by hand, "+
-			"and allow list on generatorstates for the other objects")
+		warnings = append(warnings, "syncd may not list GeneratorStates; allow list on generatorstates. "+
+			"If this object gets new values without that, revoke by hand any token that ESO made for it")
 	}
 	if err == nil || apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
 		return leases, warnings, nil

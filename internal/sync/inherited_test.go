@@ -73,7 +73,7 @@ func TestCredentialsThatESOMade(t *testing.T) {
 		f.wantRevoked(2 * time.Second)
 		f.wantRevoked(2*time.Minute, "eso-1")
 	})
-	inFixture(t, "are reported once by a daemon that may not list them", func(t *testing.T, f *fixture) {
+	inFixture(t, "are reported, until they are replaced, by a daemon that may not list them", func(t *testing.T, f *fixture) {
 		denied := apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("no"))
 		f.takeOverFromESO(fromGenerator, "eso-1")
 		f.TakeCalls()
