@@ -53,8 +53,8 @@ func (r *Reconciler) detachTargets(ctx context.Context, es *api.ExternalSecret) 
 		}
 	}
 	names := []string{es.TargetName()}
-	if bound := es.Status.Binding.Name; bound != "" && bound != es.TargetName() {
-		names = append(names, bound)
+	if isRenamed(es) {
+		names = append(names, es.Status.Binding.Name)
 	}
 	isOurs := func(ref metav1.OwnerReference) bool { return ref.UID == es.UID }
 	var events []reconcile.Event

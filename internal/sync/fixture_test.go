@@ -56,8 +56,7 @@ type fixture struct {
 	reconciler *Reconciler
 	board      *stage.Board
 	stop       func()
-	// unlisted names a Secret that the cache has been told of, but that its watch has yet to bring.
-	unlisted string
+	secrets    *secretCache
 }
 
 // scenario is a row of a table test.
@@ -91,10 +90,11 @@ func newFixture(t *testing.T) *fixture {
 func (f *fixture) start() {
 	stores, runner := f.remote.Attach()
 	f.board = &stage.Board{}
+	f.secrets = &secretCache{cluster: f.Cluster}
 	f.reconciler = New(f.Manager, Options{
 		ExternalSecrets: f.objects,
 		Core:            f.Cluster,
-		Secrets:         secretCache{cluster: f.Cluster, unlisted: &f.unlisted},
+		Secrets:         f.secrets,
 		Stores:          stores,
 		Generators:      runner,
 		Renderer:        render.Renderer{Clock: f.Clock},
@@ -123,6 +123,9 @@ func (f *fixture) spec(fields ...string) func() {
 }
 
 func (f *fixture) remove() { f.objects.Delete("app") }
+
+// stallWatch has the cache list the Secrets as they are now, until the next restart.
+func (f *fixture) stallWatch() { f.secrets.stalled = new(f.secrets.List("")) }
 
 // rotate sets a remote value. An empty one deletes it.
 func (f *fixture) rotate(key, value string) func() {
@@ -166,10 +169,10 @@ func (f *fixture) dryRun(live *target.Object) (Preview, error) {
 	return pipeline.DryRun(context.Background(), request)
 }
 
-// secretCache is a target.Cache that is never behind the fake cluster, except that List leaves out one Secret.
+// secretCache is a target.Cache that is never behind the fake cluster, except in List after stallWatch.
 type secretCache struct {
-	cluster  *reconciletest.Cluster
-	unlisted *string
+	cluster *reconciletest.Cluster
+	stalled *[]*target.Summary
 }
 
 func summaryIfManaged(object *corev1.Secret) *target.Summary {
@@ -179,22 +182,25 @@ func summaryIfManaged(object *corev1.Secret) *target.Summary {
 	return target.Summarize(target.FromSecret(object))
 }
 
-func (c secretCache) Get(key kube.Key) *target.Summary {
+func (c *secretCache) Get(key kube.Key) *target.Summary {
 	return summaryIfManaged(c.cluster.Secret(key.Name))
 }
 
-func (c secretCache) List(string) (summaries []*target.Summary) {
+func (c *secretCache) List(string) (summaries []*target.Summary) {
+	if c.stalled != nil {
+		return *c.stalled
+	}
 	for _, object := range c.cluster.Secrets() {
-		if summary := summaryIfManaged(object); summary != nil && summary.Name != *c.unlisted {
+		if summary := summaryIfManaged(object); summary != nil {
 			summaries = append(summaries, summary)
 		}
 	}
 	return summaries
 }
 
-func (secretCache) Wrote(*target.Summary) {}
+func (*secretCache) Wrote(*target.Summary) {}
 
-func (c secretCache) OnChange(handle func(kube.Change[*target.Summary])) {
+func (c *secretCache) OnChange(handle func(kube.Change[*target.Summary])) {
 	c.cluster.OnSecretChange(func(old, current *corev1.Secret) {
 		change := kube.Change[*target.Summary]{Old: summaryIfManaged(old), New: summaryIfManaged(current)}
 		switch {

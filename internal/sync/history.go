@@ -47,11 +47,10 @@ func (r *Reconciler) readHistory(ctx context.Context, seen *observed) (*past, er
 // recordFormerTarget keeps the content of an owned Secret that a rename is about to delete.
 func (p *past) recordFormerTarget(ctx context.Context) error {
 	es := p.seen.ES
-	bound := es.Status.Binding.Name
-	if bound == "" || bound == es.TargetName() || es.Spec.Target.Creation() != api.CreateOwner {
+	if !isRenamed(es) || es.Spec.Target.Creation() != api.CreateOwner {
 		return nil
 	}
-	former, err := p.seen.targets.client.Get(ctx, kube.Key{Namespace: es.Namespace, Name: bound})
+	former, err := p.seen.targets.client.Get(ctx, kube.Key{Namespace: es.Namespace, Name: es.Status.Binding.Name})
 	if err != nil {
 		return cannotGet(es, err)
 	}

@@ -54,7 +54,11 @@ func (r *Reconciler) findPrevious(ctx context.Context, seen *observed) (*target.
 	if !seen.Unrepeatable() {
 		return inPlace, nil
 	}
-	for _, former := range r.formerTargets(seen) {
+	formers, err := r.formerTargets(ctx, seen)
+	if err != nil {
+		return nil, cannotGet(es, err)
+	}
+	for _, former := range formers {
 		object, err := seen.targets.client.Get(ctx, kube.Key{Namespace: es.Namespace, Name: former.name})
 		if err != nil {
 			return nil, cannotGet(es, err)
@@ -107,9 +111,18 @@ type formerTarget struct {
 }
 
 // formerTargets lists the names that the target had before a rename which has not been synced yet.
-func (r *Reconciler) formerTargets(seen *observed) []formerTarget {
+func (r *Reconciler) formerTargets(ctx context.Context, seen *observed) ([]formerTarget, error) {
 	es := seen.ES
 	names := []string{es.Status.Binding.Name}
+	if hasUnrecordedSpec(es) && es.Spec.Target.Manifest == nil {
+		owned, err := r.ownedElsewhere(ctx, es)
+		if err != nil {
+			return nil, err
+		}
+		for _, object := range owned {
+			names = append(names, object.Name)
+		}
+	}
 	if seen.formerSpec != nil {
 		names = append(names, cmp.Or(seen.formerSpec.Target.Name, es.Name))
 	} else if es.Spec.Target.Manifest != nil {
@@ -132,7 +145,7 @@ func (r *Reconciler) formerTargets(seen *observed) []formerTarget {
 			}
 		}
 	}
-	return slices.DeleteFunc(formers, func(former formerTarget) bool { return former.name == "" || former.name == es.TargetName() })
+	return slices.DeleteFunc(formers, func(former formerTarget) bool { return former.name == "" || former.name == es.TargetName() }), nil
 }
 
 func targetNameOf(object *kube.Object) string {

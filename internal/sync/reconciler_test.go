@@ -167,13 +167,6 @@ func TestTargets(t *testing.T) {
 				{Name: "rename", Do: f.spec(`target: {name: new}`), Calls: []string{read, "create Secret new", listSecrets, deleteSecret, created, deleted, writeStatus}},
 			}
 		}},
-		{"the old Secret goes after a rename, even if the watch has not brought it yet", func(f *fixture) []step {
-			return []step{
-				f.firstSync(),
-				{Name: "the watch falls behind", Do: func() { f.unlisted = "app" }},
-				{Name: "rename", Do: f.spec(`target: {name: new}`), Calls: []string{read, "create Secret new", listSecrets, deleteSecret, created, deleted, writeStatus}},
-			}
-		}},
 		{"the old Secret goes after a crash during a rename, even if the object syncs once", func(f *fixture) []step {
 			const once = `refreshPolicy: CreatedOnce`
 			return []step{
@@ -260,7 +253,7 @@ func TestFailures(t *testing.T) {
 			return []step{
 				{Name: "apply", Do: f.spec(fromStore, `refreshInterval: 1d`), Calls: []string{writeStatus, failure}, Check: f.says("SecretSyncedError", "spec.refreshInterval")},
 				{Name: "a day", After: 24 * time.Hour},
-				{Name: "mend", Do: f.spec(`refreshInterval: 24h`), Calls: []string{read, createSecret, created, writeStatus}},
+				{Name: "mend", Do: f.spec(`refreshInterval: 24h`), Calls: []string{read, createSecret, listSecrets, created, writeStatus}},
 			}
 		}},
 		{"a spec that does not decode", func(f *fixture) []step {

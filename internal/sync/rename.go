@@ -8,6 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"syncd/internal/api"
+	"syncd/internal/kube"
+	"syncd/internal/reconcile"
 	"syncd/internal/sync/target"
 )
 
@@ -19,24 +21,16 @@ func (r *Reconciler) removeFormerTargets(ctx context.Context, seen *observed, do
 	es := seen.ES
 	ownsSecret := es.Spec.Target.Creation() == api.CreateOwner && es.Spec.Target.Manifest == nil
 	targetExists := done.Object != nil && done.Action != target.Delete
-	bound := es.Status.Binding.Name
-	renamed := bound != "" && bound != es.TargetName()
-	// A failed sync may have written a name that the status never got to record.
-	mayHaveMoved := renamed || seen.Failing
+	mayHaveMoved := isRenamed(es) || hasUnrecordedSpec(es)
 	if !ownsSecret || !targetExists || !mayHaveMoved {
 		return 0, nil
 	}
-	candidates := r.secrets.cache.List(es.Namespace)
-	if renamed {
-		if candidates, err = r.withUncached(ctx, es, candidates); err != nil {
-			return 0, &stepError{phrase: phraseOrphans, err: err}
-		}
+	formers, err := r.ownedElsewhere(ctx, es)
+	if err != nil {
+		return 0, &stepError{phrase: phraseOrphans, err: err}
 	}
-	for _, former := range candidates {
-		if former.Controller != es.UID || former.Name == es.TargetName() {
-			continue
-		}
-		if err := r.secrets.client.Delete(ctx, former.GetObjectMeta()); err != nil {
+	for _, former := range formers {
+		if err := r.secrets.client.Delete(ctx, former); err != nil {
 			return removed, &stepError{phrase: phraseOrphans, err: fmt.Errorf("%q: %w", former.Name, err)}
 		}
 		removed++
@@ -44,18 +38,40 @@ func (r *Reconciler) removeFormerTargets(ctx context.Context, seen *observed, do
 	return removed, nil
 }
 
-// withUncached adds the object's Secrets that the watch has yet to bring. Once the status has the new
-// name, nothing would look for them again.
-func (r *Reconciler) withUncached(ctx context.Context, es *api.ExternalSecret, cached []*target.Summary) ([]*target.Summary, error) {
-	live, err := r.options.Core.ListSecrets(ctx, es.Namespace, metav1.ListOptions{LabelSelector: target.CreatedBySelector(es)})
+func isRenamed(es *api.ExternalSecret) bool {
+	bound := es.Status.Binding.Name
+	return bound != "" && bound != es.TargetName()
+}
+
+// hasUnrecordedSpec reports whether another spec lies between the one that the status has recorded and the
+// current one. Its sync may have written a target under a name that nothing remembers.
+func hasUnrecordedSpec(es *api.ExternalSecret) bool {
+	return es.Generation > reconcile.GenerationOf(es.Status.SyncedResourceVersion)+1
+}
+
+// ownedElsewhere returns the Secrets that the ExternalSecret owns under other names. The cache will not do:
+// it may lack a Secret or its new owner, and once the status is written, nothing looks for them again.
+func (r *Reconciler) ownedElsewhere(ctx context.Context, es *api.ExternalSecret) ([]*target.Object, error) {
+	labelled, err := r.options.Core.ListSecrets(ctx, es.Namespace, metav1.ListOptions{LabelSelector: target.CreatedBySelector(es)})
 	if err != nil {
 		return nil, err
 	}
-	for i := range live.Items {
-		summary := target.Summarize(target.FromSecret(&live.Items[i]))
-		if !slices.ContainsFunc(cached, func(other *target.Summary) bool { return other.UID == summary.UID }) {
-			cached = append(cached, summary)
+	var found []*target.Object
+	for i := range labelled.Items {
+		found = append(found, target.FromSecret(&labelled.Items[i]))
+	}
+	// What an old ESO has written has another hash in the label, or no label.
+	bound := es.Status.Binding.Name
+	if isRenamed(es) && !slices.ContainsFunc(found, func(object *target.Object) bool { return object.Name == bound }) {
+		object, err := r.secrets.client.Get(ctx, kube.Key{Namespace: es.Namespace, Name: bound})
+		if err != nil {
+			return nil, err
+		}
+		if object != nil {
+			found = append(found, object)
 		}
 	}
-	return cached, nil
+	return slices.DeleteFunc(found, func(object *target.Object) bool {
+		return object.Name == es.TargetName() || !metav1.IsControlledBy(object, es)
+	}), nil
 }
