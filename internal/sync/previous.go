@@ -10,7 +10,6 @@ import (
 
 	"syncd/internal/api"
 	"syncd/internal/kube"
-	"syncd/internal/reconcile"
 	"syncd/internal/sync/target"
 )
 
@@ -24,7 +23,7 @@ func (r *Reconciler) noteFormerSpec(old, current *kube.Object) {
 
 // formerSpec returns the spec of the last sync, or nil if that is not known.
 func (r *Reconciler) formerSpec(es *api.ExternalSecret) *api.ExternalSecretSpec {
-	synced := reconcile.GenerationOf(es.Status.SyncedResourceVersion)
+	synced := syncedGeneration(es)
 	if synced == es.Generation {
 		return &es.Spec
 	}
@@ -50,9 +49,9 @@ func (r *Reconciler) findPrevious(ctx context.Context, seen *observed) (*target.
 		// A restored object most likely has the spec that it had.
 		search.Keys = keysWrittenBy(&es.Spec)
 	}
-	inPlace := target.FindPrevious(seen.Live, search)
+	newest := target.FindPrevious(seen.Live, search)
 	if !seen.Unrepeatable() {
-		return inPlace, nil
+		return newest, nil
 	}
 	formers, err := r.formerTargets(ctx, seen)
 	if err != nil {
@@ -69,29 +68,29 @@ func (r *Reconciler) findPrevious(ctx context.Context, seen *observed) (*target.
 		}
 		search.Writer = former.writer
 		search.Renamed = false
-		if moved := target.FindPrevious(object, search); moved != nil && isNewer(moved, inPlace) {
-			return moved, nil
+		if moved := target.FindPrevious(object, search); moved != nil && isNewer(moved, newest) {
+			newest = moved
 		}
 	}
-	return inPlace, nil
+	return newest, nil
 }
 
-// isNewer reports whether the values in a former target should replace those in the current one, which
-// may date from an earlier time under that name.
-func isNewer(moved, inPlace *target.Previous) bool {
-	if inPlace == nil {
+// isNewer reports whether the values in a former target should replace those found so far. Even the
+// current target's may date from an earlier time under that name.
+func isNewer(moved, found *target.Previous) bool {
+	if found == nil {
 		return true
 	}
 	if moved.State == nil {
 		return false
 	}
-	if inPlace.State == nil {
+	if found.State == nil {
 		return true
 	}
-	if moved.State.UID == inPlace.State.UID {
-		return moved.State.Generation > inPlace.State.Generation
+	if moved.State.UID == found.State.UID {
+		return moved.State.Generation > found.State.Generation
 	}
-	return moved.State.At.After(inPlace.State.At)
+	return moved.State.At.After(found.State.At)
 }
 
 func isNew(es *api.ExternalSecret) bool { return es.Status.SyncedResourceVersion == "" }
@@ -114,15 +113,6 @@ type formerTarget struct {
 func (r *Reconciler) formerTargets(ctx context.Context, seen *observed) ([]formerTarget, error) {
 	es := seen.ES
 	names := []string{es.Status.Binding.Name}
-	if hasUnrecordedSpec(es) && es.Spec.Target.Manifest == nil {
-		owned, err := r.ownedElsewhere(ctx, es)
-		if err != nil {
-			return nil, err
-		}
-		for _, object := range owned {
-			names = append(names, object.Name)
-		}
-	}
 	if seen.formerSpec != nil {
 		names = append(names, cmp.Or(seen.formerSpec.Target.Name, es.Name))
 	} else if es.Spec.Target.Manifest != nil {
@@ -133,8 +123,12 @@ func (r *Reconciler) formerTargets(ctx context.Context, seen *observed) ([]forme
 			}
 		}
 	}
+	unrecorded, err := r.unrecordedTargets(ctx, seen)
+	if err != nil {
+		return nil, err
+	}
 	var formers []formerTarget
-	for _, name := range slices.Compact(names) {
+	for _, name := range slices.Compact(append(names, unrecorded...)) {
 		formers = append(formers, formerTarget{name: name, writer: es.Name})
 	}
 	// When a ClusterExternalSecret renames its child, the old one stays until the new one is Ready.
@@ -145,7 +139,8 @@ func (r *Reconciler) formerTargets(ctx context.Context, seen *observed) ([]forme
 			}
 		}
 	}
-	return slices.DeleteFunc(formers, func(former formerTarget) bool { return former.name == "" || former.name == es.TargetName() }), nil
+	formers = slices.DeleteFunc(formers, func(former formerTarget) bool { return former.name == "" || former.name == es.TargetName() })
+	return formers, nil
 }
 
 func targetNameOf(object *kube.Object) string {

@@ -19,13 +19,11 @@ const phraseOrphans = "could not delete orphaned secrets"
 // new one is there.
 func (r *Reconciler) removeFormerTargets(ctx context.Context, seen *observed, done target.Plan) (removed int, err error) {
 	es := seen.ES
-	ownsSecret := es.Spec.Target.Creation() == api.CreateOwner && es.Spec.Target.Manifest == nil
 	targetExists := done.Object != nil && done.Action != target.Delete
-	mayHaveMoved := isRenamed(es) || hasUnrecordedSpec(es)
-	if !ownsSecret || !targetExists || !mayHaveMoved {
+	if !ownsSecret(es) || !targetExists || !mayHaveMoved(seen) {
 		return 0, nil
 	}
-	formers, err := r.ownedElsewhere(ctx, es)
+	formers, err := r.leftBehind(ctx, es)
 	if err != nil {
 		return 0, &stepError{phrase: phraseOrphans, err: err}
 	}
@@ -38,30 +36,72 @@ func (r *Reconciler) removeFormerTargets(ctx context.Context, seen *observed, do
 	return removed, nil
 }
 
+func ownsSecret(es *api.ExternalSecret) bool {
+	return es.Spec.Target.Creation() == api.CreateOwner && es.Spec.Target.Manifest == nil
+}
+
 func isRenamed(es *api.ExternalSecret) bool {
 	bound := es.Status.Binding.Name
 	return bound != "" && bound != es.TargetName()
 }
 
-// hasUnrecordedSpec reports whether another spec lies between the one that the status has recorded and the
-// current one. Its sync may have written a target under a name that nothing remembers.
-func hasUnrecordedSpec(es *api.ExternalSecret) bool {
-	return es.Generation > reconcile.GenerationOf(es.Status.SyncedResourceVersion)+1
+func syncedGeneration(es *api.ExternalSecret) int64 {
+	return reconcile.GenerationOf(es.Status.SyncedResourceVersion)
 }
 
-// ownedElsewhere returns the Secrets that the ExternalSecret owns under other names. The cache will not do:
+// skippedSpec reports whether another spec lies between the one that the status has recorded and the current one.
+func skippedSpec(es *api.ExternalSecret) bool { return es.Generation > syncedGeneration(es)+1 }
+
+// mayHaveMoved reports whether an earlier spec may have left a Secret of another name. The status cannot
+// always tell, since it is written after the Secret.
+func mayHaveMoved(seen *observed) bool {
+	es := seen.ES
+	if isRenamed(es) || skippedSpec(es) {
+		return true
+	}
+	// A spec that was recorded while it had nothing to write may have written since.
+	edited := !isNew(es) && es.Generation > syncedGeneration(es)
+	return edited && (seen.Failing || es.Status.Binding.Name == "")
+}
+
+// unrecordedTargets names the Secrets into which a skipped spec has put generated or random values.
+// They are about to be deleted, and may be the only ones that have those.
+func (r *Reconciler) unrecordedTargets(ctx context.Context, seen *observed) ([]string, error) {
+	es := seen.ES
+	if !ownsSecret(es) || !skippedSpec(es) {
+		return nil, nil
+	}
+	formers, err := r.leftBehind(ctx, es)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, former := range formers {
+		state := target.GeneratedStateIn(former.Annotations, es.Name)
+		// The state of an object that syncs once does not follow its generation.
+		if state != nil && (state.Generation > syncedGeneration(es) || seen.Schedule.Once()) {
+			names = append(names, former.Name)
+		}
+	}
+	return names, nil
+}
+
+// leftBehind returns the owned Secrets that were the target under an earlier spec. The cache will not do:
 // it may lack a Secret or its new owner, and once the status is written, nothing looks for them again.
-func (r *Reconciler) ownedElsewhere(ctx context.Context, es *api.ExternalSecret) ([]*target.Object, error) {
+func (r *Reconciler) leftBehind(ctx context.Context, es *api.ExternalSecret) ([]*target.Object, error) {
 	labelled, err := r.options.Core.ListSecrets(ctx, es.Namespace, metav1.ListOptions{LabelSelector: target.CreatedBySelector(es)})
 	if err != nil {
 		return nil, err
 	}
+	bound := es.Status.Binding.Name
 	var found []*target.Object
 	for i := range labelled.Items {
-		found = append(found, target.FromSecret(&labelled.Items[i]))
+		// A user's copy has the label and the owner too.
+		if object := target.FromSecret(&labelled.Items[i]); object.Name == bound || object.SignedBy(es.Name) {
+			found = append(found, object)
+		}
 	}
-	// What an old ESO has written has another hash in the label, or no label.
-	bound := es.Status.Binding.Name
+	// The selector misses a Secret to which an old ESO has given an MD5 label, or none.
 	if isRenamed(es) && !slices.ContainsFunc(found, func(object *target.Object) bool { return object.Name == bound }) {
 		object, err := r.secrets.client.Get(ctx, kube.Key{Namespace: es.Namespace, Name: bound})
 		if err != nil {
@@ -71,7 +111,8 @@ func (r *Reconciler) ownedElsewhere(ctx context.Context, es *api.ExternalSecret)
 			found = append(found, object)
 		}
 	}
-	return slices.DeleteFunc(found, func(object *target.Object) bool {
+	found = slices.DeleteFunc(found, func(object *target.Object) bool {
 		return object.Name == es.TargetName() || !metav1.IsControlledBy(object, es)
-	}), nil
+	})
+	return found, nil
 }

@@ -3,9 +3,11 @@ package sync
 import (
 	"slices"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"syncd/internal/api"
 	"syncd/internal/sync/target"
 )
 
@@ -20,6 +22,26 @@ func (f *fixture) leaves(want ...string) func() {
 		if slices.Sort(got); !slices.Equal(got, want) {
 			f.t.Errorf("there are the Secrets %q, want %q", got, want)
 		}
+	}
+}
+
+func (f *fixture) passwordIn(name, want string) func() {
+	return func() {
+		f.t.Helper()
+		if got := f.Data(name)["password"]; got != want {
+			f.t.Errorf("the Secret %s has the password %q, want %q", name, got, want)
+		}
+	}
+}
+
+func (f *fixture) anHourLater() { f.Clock.Step(time.Hour) }
+
+// backUp copies the target as kubectl does: with its labels and its owner, but without field managers.
+func (f *fixture) backUp() {
+	s := f.Secret("app")
+	s.Name, s.UID, s.ResourceVersion, s.ManagedFields = "backup", "", "", nil
+	if _, err := f.CreateSecret(f.t.Context(), s, "kubectl"); err != nil {
+		f.t.Fatal(err)
 	}
 }
 
@@ -50,23 +72,57 @@ func TestARenameDeletesWhatIsOwnedNow(t *testing.T) {
 func TestARenameThatTheStatusNeverRecorded(t *testing.T) {
 	for _, policy := range []string{"Periodic", "OnChange", "CreatedOnce"} {
 		for _, last := range []string{"app", "third"} {
-			inFixture(t, policy+", followed by one to "+last, func(t *testing.T, f *fixture) {
-				f.do(f.spec(fromGenerator, `refreshPolicy: `+policy))
-				f.do(f.renameUnrecorded("second"), f.leaves("second"))
-				f.do(f.restart(f.rename(last)), f.leaves(last))
-				if got := f.Data(last)["password"]; got != "generated-1" {
-					t.Errorf("the password is %q", got)
-				}
+			inFixture(t, policy+", followed by one to "+last, func(_ *testing.T, f *fixture) {
+				f.do(f.spec(fromGenerator, `refreshPolicy: `+policy), f.renameUnrecorded("second"), f.leaves("second"))
+				f.do(f.restart(f.rename(last)), f.leaves(last), f.passwordIn(last, "generated-1"))
 			})
 		}
 	}
-	inFixture(t, "since it has recorded nothing yet", func(t *testing.T, f *fixture) {
-		f.do(f.failOnce(writeStatus, errNoReply), f.spec(fromGenerator), f.restart(f.rename("second")), f.leaves("second"))
-		if got := f.Data("second")["password"]; got != "generated-1" {
-			t.Errorf("the password is %q", got)
-		}
+	inFixture(t, "of random values", func(_ *testing.T, f *fixture) {
+		f.do(f.spec(fromStore, `target: {template: {data: {password: '{{ randAlphaNum 20 }}'}}}`))
+		drawn := f.Data("app")["password"]
+		f.do(f.renameUnrecorded("second"), f.restart(f.rename("third")), f.leaves("third"), f.passwordIn("third", drawn))
 	})
 	inFixture(t, "of fetched values", func(_ *testing.T, f *fixture) {
 		f.do(f.spec(fromStore), f.renameUnrecorded("second"), f.restart(f.rename("app")), f.leaves("app"))
 	})
+	inFixture(t, "that came with new values", func(_ *testing.T, f *fixture) {
+		keepOld := all(f.failOnce(deleteSecret, errNoReply), f.failOnce(deleteSecret, errNoReply))
+		f.do(f.spec(fromGenerator), all(keepOld, f.rename("second"), f.apply(forceSync)), f.leaves("app", "second"))
+		f.do(f.restart(f.rename("third")), f.leaves("third"), f.passwordIn("third", "generated-2"))
+	})
+	inFixture(t, "since it has recorded nothing yet", func(_ *testing.T, f *fixture) {
+		f.do(f.failOnce(writeStatus, errNoReply), f.spec(fromGenerator))
+		f.do(f.restart(f.rename("second")), f.leaves("second"), f.passwordIn("second", "generated-1"))
+	})
+	inFixture(t, "since there was nothing to write at first", func(_ *testing.T, f *fixture) {
+		f.do(f.spec(fromFind), f.failOnce(writeStatus, errNoReply), f.rotate("late", "one"), f.anHourLater, f.leaves("app"))
+		f.do(f.restart(f.rename("second")), f.leaves("second"))
+	})
+	inFixture(t, "since there was nothing to write at the rename", func(_ *testing.T, f *fixture) {
+		f.do(f.rotate("late", "one"), f.spec(fromFind), f.rotate("late", ""), f.rename("second"))
+		f.do(f.failOnce(deleteSecret, errNoReply), f.rotate("late", "two"), f.anHourLater, f.leaves("app", "second"))
+		f.do(f.rename("app"), f.leaves("app"))
+	})
+}
+
+func TestOtherSecretsDoNotPassForAnUnrecordedTarget(t *testing.T) {
+	editTwice := func(f *fixture) func() {
+		return f.restart(f.spec(`refreshInterval: 2h`), f.spec(`refreshInterval: 3h`))
+	}
+	inFixture(t, "a copy stays", func(_ *testing.T, f *fixture) {
+		f.do(f.spec(fromStore), f.backUp, editTwice(f), f.rename("new"), f.leaves("backup", "new"))
+	})
+	inFixture(t, "a copy gives no values", func(_ *testing.T, f *fixture) {
+		f.do(f.spec(fromGenerator, `refreshPolicy: CreatedOnce`), f.backUp, editTwice(f))
+		f.do(func() { f.RemoveSecret("app") }, f.leaves("app", "backup"), f.passwordIn("app", "generated-2"))
+	})
+	for _, creation := range []string{"Orphan", "Owner"} {
+		inFixture(t, "an old target does not undo a rollback under "+creation, func(_ *testing.T, f *fixture) {
+			f.do(f.annotate(api.AnnotationHistory, "3"), f.spec(fromGenerator), all(f.spec(`refreshInterval: 5h`), f.apply(forceSync)))
+			f.do(f.spec(`target: {name: new, creationPolicy: Orphan}`), f.spec(`target: {creationPolicy: `+creation+`}`))
+			f.do(f.annotate(api.AnnotationRollback, "1"), f.passwordIn("app", "generated-2"), editTwice(f))
+			f.do(f.annotate(api.AnnotationRollback, "null"), f.passwordIn("new", "generated-1"))
+		})
+	}
 }

@@ -67,7 +67,9 @@ func (o *Object) hasManager(matches func(manager string) bool) bool {
 	return false
 }
 
-func (o *Object) signedBy(name string) bool {
+// SignedBy reports whether an ExternalSecret of that name has written this very object. Labels, annotations
+// and owners come along with a copy, but field managers do not.
+func (o *Object) SignedBy(name string) bool {
 	return o.hasManager(func(manager string) bool { return IsManagerOf(manager, name) })
 }
 

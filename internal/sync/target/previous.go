@@ -48,7 +48,7 @@ func FindPrevious(object *Object, search Search) *Previous {
 	if object == nil {
 		return nil
 	}
-	if search.Renamed && !object.signedBy(search.Writer) {
+	if search.Renamed && !object.SignedBy(search.Writer) {
 		search.Writer = cmp.Or(object.departedWriter(search.Peers), search.Writer)
 	}
 	previous := &Previous{Object: object, Writer: search.Writer}

@@ -67,7 +67,7 @@ func (r *Request) isForeign(key string, removed bool) bool {
 		// A restore has dropped the field managers. The data-hash says that all was synced, unless it was shared.
 		shared := merges(r.FormerCreation) || r.otherStateSays(func(state *GeneratedState) bool { return state.Merged })
 		return removed && shared && !staysOrphan
-	case live.signedBy(r.ES.Name) || r.ES.Status.Binding.Name == live.Name:
+	case live.SignedBy(r.ES.Name) || r.ES.Status.Binding.Name == live.Name:
 		return removed && !staysOrphan && r.setByOutsider(key)
 	}
 	return r.setByOutsider(key)
