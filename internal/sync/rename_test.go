@@ -61,11 +61,11 @@ func TestARenameDeletesWhatIsOwnedNow(t *testing.T) {
 	})
 	inFixture(t, "though it lacks the label", func(_ *testing.T, f *fixture) {
 		unlabel := func() { f.EditSecret("app", func(s *corev1.Secret) { delete(s.Labels, target.LabelCreatedBy) }) }
-		f.do(f.stallWatch, f.spec(fromStore), all(unlabel, f.rename("new")), f.leaves("new"))
+		f.do(f.stallWatch, f.spec(fromStore), unlabel, f.rename("new"), f.leaves("new"))
 	})
 	inFixture(t, "and not what has lost its owner", func(_ *testing.T, f *fixture) {
 		disown := func() { f.EditSecret("app", func(s *corev1.Secret) { s.OwnerReferences = nil }) }
-		f.do(f.spec(fromStore), f.stallWatch, all(disown, f.rename("new")), f.leaves("app", "new"), f.says("SecretSynced", ""))
+		f.do(f.spec(fromStore), f.stallWatch, disown, f.rename("new"), f.leaves("app", "new"), f.says("SecretSynced", ""))
 	})
 }
 
@@ -87,8 +87,8 @@ func TestARenameThatTheStatusNeverRecorded(t *testing.T) {
 		f.do(f.spec(fromStore), f.renameUnrecorded("second"), f.restart(f.rename("app")), f.leaves("app"))
 	})
 	inFixture(t, "that came with new values", func(_ *testing.T, f *fixture) {
-		keepOld := all(f.failOnce(deleteSecret, errNoReply), f.failOnce(deleteSecret, errNoReply))
-		f.do(f.spec(fromGenerator), all(keepOld, f.rename("second"), f.apply(forceSync)), f.leaves("app", "second"))
+		keepOld := f.failOnce(deleteSecret, errNoReply)
+		f.do(f.spec(fromGenerator), f.restart(keepOld, f.rename("second"), f.apply(forceSync)), f.leaves("app", "second"))
 		f.do(f.restart(f.rename("third")), f.leaves("third"), f.passwordIn("third", "generated-2"))
 	})
 	inFixture(t, "since it has recorded nothing yet", func(_ *testing.T, f *fixture) {
@@ -119,7 +119,7 @@ func TestOtherSecretsDoNotPassForAnUnrecordedTarget(t *testing.T) {
 	})
 	for _, creation := range []string{"Orphan", "Owner"} {
 		inFixture(t, "an old target does not undo a rollback under "+creation, func(_ *testing.T, f *fixture) {
-			f.do(f.annotate(api.AnnotationHistory, "3"), f.spec(fromGenerator), all(f.spec(`refreshInterval: 5h`), f.apply(forceSync)))
+			f.do(f.annotate(api.AnnotationHistory, "3"), f.spec(fromGenerator), f.restart(f.spec(`refreshInterval: 5h`), f.apply(forceSync)))
 			f.do(f.spec(`target: {name: new, creationPolicy: Orphan}`), f.spec(`target: {creationPolicy: `+creation+`}`))
 			f.do(f.annotate(api.AnnotationRollback, "1"), f.passwordIn("app", "generated-2"), editTwice(f))
 			f.do(f.annotate(api.AnnotationRollback, "null"), f.passwordIn("new", "generated-1"))
