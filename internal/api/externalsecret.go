@@ -34,6 +34,12 @@ type ExternalSecret struct {
 // TargetName is the name of the object that the ExternalSecret writes.
 func (e *ExternalSecret) TargetName() string { return cmp.Or(e.Spec.Target.Name, e.Name) }
 
+// TargetRenamed reports whether the status names another Secret than the spec does.
+func (e *ExternalSecret) TargetRenamed() bool {
+	bound := e.Status.Binding.Name
+	return bound != "" && bound != e.TargetName()
+}
+
 // ExternalSecretSpec says what to fetch, how often, and where to put it.
 // ---
 // The rule on repeated keys is quadratic and runs at every status write, so it leaves long lists to

@@ -10,7 +10,6 @@ import (
 
 	"syncd/internal/api"
 	"syncd/internal/generators"
-	"syncd/internal/reconcile"
 	"syncd/internal/render"
 	"syncd/internal/secret"
 	"syncd/internal/sync/fetch"
@@ -74,7 +73,7 @@ func (p *Pipeline) dryRun(ctx context.Context, request DryRunRequest) (Preview, 
 		peers:        func(*target.Object) []target.Peer { return request.Peers },
 		memory:       &memory{},
 	}
-	if reconcile.GenerationOf(es.Status.SyncedResourceVersion) == es.Generation {
+	if syncedGeneration(es) == es.Generation {
 		seen.formerSpec = &es.Spec
 	}
 	var err error

@@ -53,7 +53,7 @@ func (r *Reconciler) detachTargets(ctx context.Context, es *api.ExternalSecret) 
 		}
 	}
 	names := []string{es.TargetName()}
-	if isRenamed(es) {
+	if es.TargetRenamed() {
 		names = append(names, es.Status.Binding.Name)
 	}
 	isOurs := func(ref metav1.OwnerReference) bool { return ref.UID == es.UID }

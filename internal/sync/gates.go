@@ -139,7 +139,7 @@ func checkAgainst(rules []validation.Rule, seen *observed, planned target.Plan, 
 // keysThatMustStay leaves out what somebody has added by hand, or its repair would be refused for ever.
 func keysThatMustStay(es *api.ExternalSecret, live *target.Object) []string {
 	// A spec that has never been synced counts as edited only from its second generation on.
-	if synced := max(reconcile.GenerationOf(es.Status.SyncedResourceVersion), 1); es.Generation > synced {
+	if synced := max(syncedGeneration(es), 1); es.Generation > synced {
 		return nil
 	}
 	keys := slices.Collect(maps.Keys(live.Values()))

@@ -90,7 +90,7 @@ func TestSuspension(t *testing.T) {
 		}
 		f.do(f.spec(`target: {creationPolicy: Orphan}`), f.says("SecretSyncedError", ""))
 		for range 20 {
-			f.do(func() { f.Clock.Step(time.Hour) })
+			f.do(f.anHourLater)
 		}
 		f.do(f.holds("password", "emergency"))
 		if owners := f.Secret("app").OwnerReferences; len(owners) > 0 {

@@ -7,8 +7,6 @@ import (
 	"maps"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"syncd/internal/api"
 	"syncd/internal/kube"
 	"syncd/internal/reconcile"
@@ -41,23 +39,37 @@ func (r *Reconciler) readHistory(ctx context.Context, seen *observed) (*past, er
 		// After the write, nothing would say that there is a history to delete.
 		return nil, p.prune(ctx)
 	}
-	return p, p.recordFormerTarget(ctx)
+	return p, p.recordFormerTargets(ctx)
 }
 
-// recordFormerTarget keeps the content of an owned Secret that a rename is about to delete.
-func (p *past) recordFormerTarget(ctx context.Context) error {
+// recordFormerTargets keeps the content of the owned Secrets that a rename is about to delete.
+func (p *past) recordFormerTargets(ctx context.Context) error {
 	es := p.seen.ES
-	if !isRenamed(es) || es.Spec.Target.Creation() != api.CreateOwner {
+	if !ownsSecret(es) || !mayHaveMoved(p.seen) {
 		return nil
 	}
-	former, err := p.seen.targets.client.Get(ctx, kube.Key{Namespace: es.Namespace, Name: es.Status.Binding.Name})
+	formers, err := p.reconciler.leftBehind(ctx, es)
 	if err != nil {
 		return cannotGet(es, err)
 	}
-	if former == nil || !metav1.IsControlledBy(former, es) {
-		return nil
+	numberOf := func(former *target.Object) int {
+		if revision := target.RevisionIn(former.Annotations, es.Name); revision != nil {
+			return revision.Number
+		}
+		return 0
 	}
-	return p.record(ctx, former.Data, former)
+	slices.SortFunc(formers, func(a, b *target.Object) int { return cmp.Compare(numberOf(a), numberOf(b)) })
+	for _, former := range formers {
+		// An old leftover must not pass for the latest content, or take the place of an entry.
+		isRecent := former.Name == es.Status.Binding.Name || numberOf(former) > p.entries.LastNumber()
+		if !isRecent || p.entries.Holds(numberOf(former), former.Data) {
+			continue
+		}
+		if err := p.record(ctx, former.Data, former); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // reviseOf says how the target's revision is to be kept up to date, or is nil if it needs none.
@@ -89,6 +101,11 @@ func (p *past) numbers(live *target.Object) (current, next int) {
 // record stores the part of a live target that is about to be replaced.
 func (p *past) record(ctx context.Context, replaced secret.Map, live *target.Object) error {
 	if p == nil || len(replaced) == 0 || p.seen.Rotation.History == 0 {
+		return nil
+	}
+	// Content without a number of its own would get another one at each attempt.
+	numbered := p.entries.LeadsTo(target.RevisionIn(live.Annotations, p.seen.ES.Name))
+	if !numbered && p.entries.Holds(p.entries.LastNumber(), replaced) {
 		return nil
 	}
 	entry, err := p.entryFor(ctx, replaced, live)

@@ -5,7 +5,6 @@ import (
 	"os"
 	"slices"
 	"testing"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
@@ -40,7 +39,7 @@ func (f *fixture) keeps(want ...string) func() {
 
 // refresh sets the remote value, and lets the interval pass.
 func (f *fixture) refresh(value string) func() {
-	return all(f.rotate("db", value), func() { f.Clock.Step(time.Hour) })
+	return all(f.rotate("db", value), f.anHourLater)
 }
 
 func TestHistory(t *testing.T) {
@@ -85,6 +84,28 @@ func TestHistory(t *testing.T) {
 	})
 	inFixture(t, "so is what goes with a rename", func(_ *testing.T, f *fixture) {
 		f.do(f.annotatedSync(api.AnnotationHistory, "3").Do, all(f.rotate("db", "two"), f.spec(`target: {name: other}`)), f.holds(), f.keeps("1=one"))
+	})
+	for _, last := range []string{"app", "third"} {
+		inFixture(t, "and with one that the status never recorded, followed by one to "+last, func(_ *testing.T, f *fixture) {
+			f.do(f.annotatedSync(api.AnnotationHistory, "3").Do, all(f.rotate("db", "two"), f.renameUnrecorded("second")))
+			f.do(f.restart(f.rotate("db", "three"), f.rename(last)), f.passwordIn(last, "three"), f.keeps("1=one", "2=two"))
+		})
+	}
+	inFixture(t, "an old leftover takes the place of no entry", func(_ *testing.T, f *fixture) {
+		f.do(f.annotatedSync(api.AnnotationHistory, "3").Do, f.rotate("db", "two"), f.spec(`target: {name: new, creationPolicy: Orphan}`))
+		f.do(f.rotate("db", "three"), f.spec(`target: {creationPolicy: Owner}`), f.keeps("1=two"))
+		f.do(f.restart(f.spec(`refreshInterval: 2h`), f.spec(`refreshInterval: 3h`)), f.holds(), f.keeps("1=two"))
+	})
+	inFixture(t, "a rename that keeps failing records nothing twice", func(_ *testing.T, f *fixture) {
+		f.do(f.annotatedSync(api.AnnotationHistory, "3").Do, f.restart(f.failOnce(deleteSecret, errNoReply), f.rotate("db", "two"), f.rename("second")))
+		refuse := f.failOnce("create Secret third", errQuota)
+		f.do(f.restart(refuse, refuse, f.rotate("db", "three"), f.rename("third")), f.anHourLater, f.anHourLater)
+		f.do(f.passwordIn("third", "three"), f.keeps("1=one", "2=two"))
+	})
+	inFixture(t, "nor does a write that keeps failing on a target without a revision", func(_ *testing.T, f *fixture) {
+		refuse := f.failOnce(updateSecret, errQuota)
+		f.do(f.spec(fromStore), f.restart(refuse, refuse, refuse, f.rotate("db", "two"), f.annotate(api.AnnotationHistory, "3")))
+		f.do(f.anHourLater, f.anHourLater, f.keeps("1=one"), f.anHourLater, f.holds("password", "two"), f.keeps("1=one"))
 	})
 }
 

@@ -40,11 +40,6 @@ func ownsSecret(es *api.ExternalSecret) bool {
 	return es.Spec.Target.Creation() == api.CreateOwner && es.Spec.Target.Manifest == nil
 }
 
-func isRenamed(es *api.ExternalSecret) bool {
-	bound := es.Status.Binding.Name
-	return bound != "" && bound != es.TargetName()
-}
-
 func syncedGeneration(es *api.ExternalSecret) int64 {
 	return reconcile.GenerationOf(es.Status.SyncedResourceVersion)
 }
@@ -56,7 +51,7 @@ func skippedSpec(es *api.ExternalSecret) bool { return es.Generation > syncedGen
 // always tell, since it is written after the Secret.
 func mayHaveMoved(seen *observed) bool {
 	es := seen.ES
-	if isRenamed(es) || skippedSpec(es) {
+	if es.TargetRenamed() || skippedSpec(es) {
 		return true
 	}
 	// A spec that was recorded while it had nothing to write may have written since.
@@ -102,7 +97,7 @@ func (r *Reconciler) leftBehind(ctx context.Context, es *api.ExternalSecret) ([]
 		}
 	}
 	// The selector misses a Secret to which an old ESO has given an MD5 label, or none.
-	if isRenamed(es) && !slices.ContainsFunc(found, func(object *target.Object) bool { return object.Name == bound }) {
+	if es.TargetRenamed() && !slices.ContainsFunc(found, func(object *target.Object) bool { return object.Name == bound }) {
 		object, err := r.secrets.client.Get(ctx, kube.Key{Namespace: es.Namespace, Name: bound})
 		if err != nil {
 			return nil, err

@@ -78,9 +78,12 @@ func TestARenameThatTheStatusNeverRecorded(t *testing.T) {
 			})
 		}
 	}
-	inFixture(t, "of random values", func(_ *testing.T, f *fixture) {
+	inFixture(t, "of random values", func(t *testing.T, f *fixture) {
 		f.do(f.spec(fromStore, `target: {template: {data: {password: '{{ randAlphaNum 20 }}'}}}`))
 		drawn := f.Data("app")["password"]
+		if len(drawn) != 20 {
+			t.Fatalf("the password is %q, want 20 random characters", drawn)
+		}
 		f.do(f.renameUnrecorded("second"), f.restart(f.rename("third")), f.leaves("third"), f.passwordIn("third", drawn))
 	})
 	inFixture(t, "of fetched values", func(_ *testing.T, f *fixture) {

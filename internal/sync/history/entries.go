@@ -24,18 +24,34 @@ func (h Entries) Find(number int) *Entry {
 	return nil
 }
 
+// LastNumber is that of the newest entry, or zero.
+func (h Entries) LastNumber() int {
+	if len(h) == 0 {
+		return 0
+	}
+	return h[len(h)-1].Number
+}
+
+// LeadsTo reports whether a target's revision continues the history. One that does not is older than
+// the history, or has been restored from a backup.
+func (h Entries) LeadsTo(revision *target.Revision) bool {
+	return revision != nil && revision.Number != 0 && revision.Number >= h.LastNumber()
+}
+
+// Holds reports whether the entry of a revision has this data.
+func (h Entries) Holds(number int, data secret.Map) bool {
+	entry := h.Find(number)
+	return entry != nil && contains(data, entry.Data, nil)
+}
+
 // Numbers gives the number of the content that a target holds, and that of the next. current is the
 // target's revision, or nil.
 func (h Entries) Numbers(current *target.Revision, targetExists bool) (live, next int) {
-	last := 0
-	if len(h) > 0 {
-		last = h[len(h)-1].Number
-	}
+	last := h.LastNumber()
 	switch {
 	case !targetExists:
 		return 0, last + 1
-	case current == nil || current.Number < last || current.Number == 0:
-		// The target is older than the history, or has been restored from a backup.
+	case !h.LeadsTo(current):
 		return last + 1, last + 2
 	}
 	return current.Number, current.Number + 1

@@ -189,8 +189,7 @@ func statusBehind(o *Observed) bool {
 // owned Secret of the old name is then still to be deleted, and the next rename would look for generated
 // values under that name.
 func renameUnfinished(o *Observed) bool {
-	bound := o.ES.Status.Binding.Name
-	if bound == "" || bound == o.ES.TargetName() || o.Target == nil || o.ES.Spec.Target.Manifest != nil {
+	if !o.ES.TargetRenamed() || o.Target == nil || o.ES.Spec.Target.Manifest != nil {
 		return false
 	}
 	return o.Target.Controller == o.ES.UID || o.ownValues() != nil
