@@ -227,6 +227,7 @@ func (r *Reconciler) restoredState(seen *observed, entry *history.Entry) *target
 		return &state
 	}
 	state.UID = seen.ES.UID
+	state.Placed = seen.ES.Generation
 	state.At = seen.Now.UTC()
 	state.Retired = nil
 	if seen.Generated != nil {

@@ -69,6 +69,9 @@ func (r *Reconciler) keptState(ctx context.Context, seen *observed) *target.Gene
 	// An object that syncs once has not applied its edits, and must do so if it is ever told to follow them.
 	if !seen.Schedule.Once() || inherited {
 		state.Generation = es.Generation
+		state.Placed = 0
+	} else if previous.Object != seen.Live {
+		state.Placed = es.Generation
 	}
 	if state.Spec == "" && !seen.Schedule.Once() {
 		state.Spec = seen.Spec

@@ -87,8 +87,12 @@ func isNewer(moved, found *target.Previous) bool {
 	if found.State == nil {
 		return true
 	}
+	// Of two that were given the same values, one may have been edited since.
+	if moved.State.Hash != "" && moved.State.Hash == found.State.Hash && moved.Intact != found.Intact {
+		return moved.Intact
+	}
 	if moved.State.UID == found.State.UID {
-		return moved.State.Generation > found.State.Generation
+		return moved.State.LastGeneration() > found.State.LastGeneration()
 	}
 	return moved.State.At.After(found.State.At)
 }
@@ -128,8 +132,10 @@ func (r *Reconciler) formerTargets(ctx context.Context, seen *observed) ([]forme
 		return nil, err
 	}
 	var formers []formerTarget
-	for _, name := range slices.Compact(append(names, unrecorded...)) {
-		formers = append(formers, formerTarget{name: name, writer: es.Name})
+	for _, name := range append(names, unrecorded...) {
+		if former := (formerTarget{name: name, writer: es.Name}); !slices.Contains(formers, former) {
+			formers = append(formers, former)
+		}
 	}
 	// When a ClusterExternalSecret renames its child, the old one stays until the new one is Ready.
 	if parent := newChildOf(es); parent != nil {

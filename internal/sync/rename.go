@@ -54,16 +54,18 @@ func mayHaveMoved(seen *observed) bool {
 	if es.TargetRenamed() || skippedSpec(es) {
 		return true
 	}
-	// A spec that was recorded while it had nothing to write may have written since.
+	// A spec that was recorded while it had nothing to write may have written since. That sync may have
+	// failed after the write, or lost the status that would have named the first target.
 	edited := !isNew(es) && es.Generation > syncedGeneration(es)
 	return edited && (seen.Failing || es.Status.Binding.Name == "")
 }
 
-// unrecordedTargets names the Secrets into which a skipped spec has put generated or random values.
-// They are about to be deleted, and may be the only ones that have those.
+// unrecordedTargets names the owned Secrets that have got generated or random values since the spec which
+// the status has recorded. They may be the only ones that have those, so they are looked for whenever
+// removeFormerTargets would delete them.
 func (r *Reconciler) unrecordedTargets(ctx context.Context, seen *observed) ([]string, error) {
 	es := seen.ES
-	if !ownsSecret(es) || !skippedSpec(es) {
+	if es.Spec.Target.Manifest != nil || !mayHaveMoved(seen) {
 		return nil, nil
 	}
 	formers, err := r.leftBehind(ctx, es)
@@ -72,9 +74,7 @@ func (r *Reconciler) unrecordedTargets(ctx context.Context, seen *observed) ([]s
 	}
 	var names []string
 	for _, former := range formers {
-		state := target.GeneratedStateIn(former.Annotations, es.Name)
-		// The state of an object that syncs once does not follow its generation.
-		if state != nil && (state.Generation > syncedGeneration(es) || seen.Schedule.Once()) {
+		if state := target.GeneratedStateIn(former.Annotations, es.Name); state != nil && state.LastGeneration() >= syncedGeneration(es) {
 			names = append(names, former.Name)
 		}
 	}

@@ -34,6 +34,18 @@ func (f *fixture) passwordIn(name, want string) func() {
 	}
 }
 
+const randomPassword = `target: {template: {data: {password: '{{ randAlphaNum 20 }}'}}}`
+
+// drawnPassword is what randomPassword has put into the target.
+func (f *fixture) drawnPassword() string {
+	f.t.Helper()
+	drawn := f.Data("app")["password"]
+	if len(drawn) != 20 {
+		f.t.Fatalf("the password is %q, want 20 random characters", drawn)
+	}
+	return drawn
+}
+
 func (f *fixture) anHourLater() { f.Clock.Step(time.Hour) }
 
 // backUp copies the target as kubectl does: with its labels and its owner, but without field managers.
@@ -78,12 +90,9 @@ func TestARenameThatTheStatusNeverRecorded(t *testing.T) {
 			})
 		}
 	}
-	inFixture(t, "of random values", func(t *testing.T, f *fixture) {
-		f.do(f.spec(fromStore, `target: {template: {data: {password: '{{ randAlphaNum 20 }}'}}}`))
-		drawn := f.Data("app")["password"]
-		if len(drawn) != 20 {
-			t.Fatalf("the password is %q, want 20 random characters", drawn)
-		}
+	inFixture(t, "of random values", func(_ *testing.T, f *fixture) {
+		f.do(f.spec(fromStore, randomPassword))
+		drawn := f.drawnPassword()
 		f.do(f.renameUnrecorded("second"), f.restart(f.rename("third")), f.leaves("third"), f.passwordIn("third", drawn))
 	})
 	inFixture(t, "of fetched values", func(_ *testing.T, f *fixture) {
@@ -107,6 +116,27 @@ func TestARenameThatTheStatusNeverRecorded(t *testing.T) {
 		f.do(f.failOnce(deleteSecret, errNoReply), f.rotate("late", "two"), f.anHourLater, f.leaves("app", "second"))
 		f.do(f.rename("app"), f.leaves("app"))
 	})
+	inFixture(t, "of random values, since there was nothing to write at first", func(_ *testing.T, f *fixture) {
+		f.do(f.spec(fromFind, randomPassword), f.failOnce(writeStatus, errNoReply), f.rotate("late", "one"), f.anHourLater)
+		drawn := f.drawnPassword()
+		f.do(f.restart(f.rename("second")), f.leaves("second"), f.passwordIn("second", drawn))
+	})
+	inFixture(t, "that came with CreatedOnce, and is undone", func(_ *testing.T, f *fixture) {
+		lose := f.failOnce(writeStatus, errNoReply)
+		f.do(f.spec(fromGenerator), all(lose, lose, f.spec(`refreshPolicy: CreatedOnce, target: {name: second}`)), f.leaves("second"))
+		f.do(f.restart(f.spec(`refreshPolicy: Periodic, target: {name: app}`)), f.leaves("app"), f.passwordIn("app", "generated-1"))
+	})
+	inFixture(t, "followed by one that comes with Orphan", func(_ *testing.T, f *fixture) {
+		f.do(f.spec(fromGenerator), f.renameUnrecorded("second"))
+		f.do(f.restart(f.spec(`target: {name: third, creationPolicy: Orphan}`)), f.passwordIn("third", "generated-1"))
+	})
+	for _, edited := range []string{"app", "second"} {
+		inFixture(t, "and that is undone after a hand edit of "+edited, func(_ *testing.T, f *fixture) {
+			edit := func() { f.SetKeys(edited, map[string]string{"password": "by hand"}) }
+			f.do(f.spec(fromGenerator), f.restart(f.failOnce(deleteSecret, errNoReply), f.rename("second")), f.leaves("app", "second"))
+			f.do(f.restart(edit, f.rename("app")), f.leaves("app"), f.passwordIn("app", "generated-1"))
+		})
+	}
 }
 
 func TestOtherSecretsDoNotPassForAnUnrecordedTarget(t *testing.T) {
@@ -119,6 +149,17 @@ func TestOtherSecretsDoNotPassForAnUnrecordedTarget(t *testing.T) {
 	inFixture(t, "a copy gives no values", func(_ *testing.T, f *fixture) {
 		f.do(f.spec(fromGenerator, `refreshPolicy: CreatedOnce`), f.backUp, editTwice(f))
 		f.do(func() { f.RemoveSecret("app") }, f.leaves("app", "backup"), f.passwordIn("app", "generated-2"))
+	})
+	inFixture(t, "an old target does not bring back what a user has deleted", func(_ *testing.T, f *fixture) {
+		discard := func() { f.RemoveSecret("new") }
+		f.do(f.spec(fromGenerator), f.spec(`target: {name: new, creationPolicy: Orphan}`))
+		f.do(f.spec(`refreshPolicy: CreatedOnce, target: {creationPolicy: Owner}`), f.leaves("app", "new"))
+		f.do(editTwice(f), discard, f.passwordIn("new", "generated-2"))
+	})
+	inFixture(t, "nor undo a rollback that came with the rename", func(_ *testing.T, f *fixture) {
+		f.do(f.annotate(api.AnnotationHistory, "3"), f.spec(fromGenerator), f.restart(f.spec(`refreshInterval: 5h`), f.apply(forceSync)))
+		f.do(f.restart(f.annotate(api.AnnotationRollback, "1"), f.spec(`target: {name: new, creationPolicy: Orphan}`)), editTwice(f))
+		f.do(f.passwordIn("app", "generated-2"), f.annotate(api.AnnotationRollback, "null"), f.passwordIn("new", "generated-1"))
 	})
 	for _, creation := range []string{"Orphan", "Owner"} {
 		inFixture(t, "an old target does not undo a rollback under "+creation, func(_ *testing.T, f *fixture) {

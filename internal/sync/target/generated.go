@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -35,6 +36,9 @@ type GeneratedState struct {
 	// UID and Generation name the ExternalSecret for which generated or random values were made.
 	UID        types.UID `json:"uid,omitempty"`
 	Generation int64     `json:"generation,omitempty"`
+	// Placed is the generation at which a rename or a rollback put them into this target, if Generation
+	// has not followed it.
+	Placed int64 `json:"placed,omitempty"`
 	// Version is set only for random values, and is the syncedResourceVersion for which they were drawn.
 	Version string `json:"version,omitempty"`
 
@@ -85,6 +89,9 @@ func (s *GeneratedState) RenewAt() time.Time {
 	}
 	return first
 }
+
+// LastGeneration is the latest generation that is known to have had its values in this target.
+func (s *GeneratedState) LastGeneration() int64 { return cmp.Or(s.Placed, s.Generation) }
 
 // LacksEntries reports whether the state is of generated values, but does not say where each
 // generator's are. That is so for values that were taken over from ESO.
