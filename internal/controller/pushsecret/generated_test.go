@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"syncd/internal/api"
 	"syncd/internal/generators"
@@ -346,6 +347,7 @@ func TestRandomTemplates(t *testing.T) {
 }
 
 func TestACredentialThatESOMadeIsRevokedOnceItIsReplaced(t *testing.T) {
+	const listStates = "list GeneratorState"
 	look := []string{getGenerator, getCheckpoint}
 	leftByESO := func(f *fixture) func() {
 		return f.restart(func() { f.remote.LeaveState(api.KindPushSecret, "out", generators.PushSecretSlot, "eso-1") })
@@ -355,10 +357,20 @@ func TestACredentialThatESOMadeIsRevokedOnceItIsReplaced(t *testing.T) {
 			{Name: "ESO's record", Do: leftByESO(f)},
 			{
 				Name: "new values", Do: f.spec(toStore, fromGenerator, password),
-				Calls: slices.Concat(look, []string{getOldCheckpoint, "list GeneratorState", generate, createCheckpoint, push, synced, writeStatus}),
+				Calls: slices.Concat(look, []string{getOldCheckpoint, listStates, generate, createCheckpoint, push, synced, writeStatus}),
 			},
 			{Name: "a minute", After: time.Minute},
 			{Name: "two minutes", After: time.Minute, Calls: slices.Concat(look, []string{getGenerator, "revoke eso-1", writeStatus})},
+		}
+	}}, {"or reported by a daemon that may not look for it", func(f *fixture) []step {
+		deny := f.failOnce(listStates, apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("no")))
+		return []step{
+			{Name: "ESO's record", Do: leftByESO(f)},
+			{
+				Name: "new values", Do: all(deny, f.spec(toStore, fromGenerator, password)),
+				Calls: slices.Concat(look, []string{getOldCheckpoint, listStates, attention, generate, createCheckpoint, push, synced, writeStatus}),
+			},
+			{Name: "two minutes", After: 2 * time.Minute},
 		}
 	}}})
 }
