@@ -42,10 +42,13 @@ func (r *Reconciler) readHistory(ctx context.Context, seen *observed) (*past, er
 	return p, p.recordFormerTargets(ctx)
 }
 
-// recordFormerTargets keeps the content of the owned Secrets that a rename is about to delete.
+// recordFormerTargets keeps the content of the Secret that the status names, if a rename is about to delete
+// it, and of those that have followed it without the status knowing.
 func (p *past) recordFormerTargets(ctx context.Context) error {
 	es := p.seen.ES
-	if !ownsSecret(es) || !mayHaveMoved(p.seen) {
+	// A target that exists has a number of its own, which that of an unrecorded one could collide with.
+	mayBeUnrecorded := p.seen.Target == nil && p.seen.Live == nil && mayHaveMoved(p.seen)
+	if !ownsSecret(es) || (!es.TargetRenamed() && !mayBeUnrecorded) {
 		return nil
 	}
 	formers, err := p.reconciler.leftBehind(ctx, es)
@@ -60,9 +63,9 @@ func (p *past) recordFormerTargets(ctx context.Context) error {
 	}
 	slices.SortFunc(formers, func(a, b *target.Object) int { return cmp.Compare(numberOf(a), numberOf(b)) })
 	for _, former := range formers {
-		// An old leftover must not pass for the latest content, or take the place of an entry.
-		isRecent := former.Name == es.Status.Binding.Name || numberOf(former) > p.entries.LastNumber()
-		if !isRecent || p.entries.Holds(numberOf(former), former.Data) {
+		isBound := former.Name == es.Status.Binding.Name
+		isUnrecorded := mayBeUnrecorded && numberOf(former) > p.entries.LastNumber()
+		if (!isBound && !isUnrecorded) || p.entries.Holds(numberOf(former), former.Data) {
 			continue
 		}
 		if err := p.record(ctx, former.Data, former); err != nil {

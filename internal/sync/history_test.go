@@ -96,6 +96,14 @@ func TestHistory(t *testing.T) {
 		f.do(f.rotate("db", "three"), f.spec(`target: {creationPolicy: Owner}`), f.keeps("1=two"))
 		f.do(f.restart(f.spec(`refreshInterval: 2h`), f.spec(`refreshInterval: 3h`)), f.holds(), f.keeps("1=two"))
 	})
+	inFixture(t, "nor the number of the target", func(_ *testing.T, f *fixture) {
+		f.do(f.annotatedSync(api.AnnotationHistory, "3").Do, f.restart(f.rotate("db", "two"), f.spec(`target: {name: new, creationPolicy: Orphan}`)))
+		f.do(f.spec(`target: {creationPolicy: Owner}`), f.restart(f.spec(`refreshInterval: 2h`), f.spec(`refreshInterval: 1h`)), f.leaves("new"), f.keeps())
+	})
+	inFixture(t, "undoing an unfinished rename pushes out no entry", func(_ *testing.T, f *fixture) {
+		f.do(f.annotatedSync(api.AnnotationHistory, "2").Do, f.refresh("two"), f.restart(f.failOnce(deleteSecret, errNoReply), f.rename("second")))
+		f.do(f.restart(f.rename("app")), f.holds("password", "two"), f.keeps("1=one", "2=two"))
+	})
 	inFixture(t, "a rename that keeps failing records nothing twice", func(_ *testing.T, f *fixture) {
 		f.do(f.annotatedSync(api.AnnotationHistory, "3").Do, f.restart(f.failOnce(deleteSecret, errNoReply), f.rotate("db", "two"), f.rename("second")))
 		refuse := f.failOnce("create Secret third", errQuota)

@@ -70,7 +70,7 @@ func (r *Reconciler) keptState(ctx context.Context, seen *observed) *target.Gene
 	if !seen.Schedule.Once() || inherited {
 		state.Generation = es.Generation
 		state.Placed = 0
-	} else if previous.Object != seen.Live {
+	} else if previous.Object != seen.Live || es.TargetRenamed() {
 		state.Placed = es.Generation
 	}
 	if state.Spec == "" && !seen.Schedule.Once() {

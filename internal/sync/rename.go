@@ -61,8 +61,8 @@ func mayHaveMoved(seen *observed) bool {
 }
 
 // unrecordedTargets names the owned Secrets that have got generated or random values since the spec which
-// the status has recorded. They may be the only ones that have those, so they are looked for whenever
-// removeFormerTargets would delete them.
+// the status has recorded. They may be the only ones that have those, so this must look at least whenever
+// removeFormerTargets does.
 func (r *Reconciler) unrecordedTargets(ctx context.Context, seen *observed) ([]string, error) {
 	es := seen.ES
 	if es.Spec.Target.Manifest != nil || !mayHaveMoved(seen) {

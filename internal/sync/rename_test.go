@@ -126,6 +126,12 @@ func TestARenameThatTheStatusNeverRecorded(t *testing.T) {
 		f.do(f.spec(fromGenerator), all(lose, lose, f.spec(`refreshPolicy: CreatedOnce, target: {name: second}`)), f.leaves("second"))
 		f.do(f.restart(f.spec(`refreshPolicy: Periodic, target: {name: app}`)), f.leaves("app"), f.passwordIn("app", "generated-1"))
 	})
+	inFixture(t, "that came with CreatedOnce, onto a Secret with the same values", func(_ *testing.T, f *fixture) {
+		lose := f.failOnce(writeStatus, errNoReply)
+		f.do(f.spec(fromGenerator, `target: {creationPolicy: Orphan}`), f.rename("new"))
+		f.do(f.restart(lose, lose, func() { f.RemoveSecret("new") }, f.spec(`refreshPolicy: CreatedOnce, target: {name: app, creationPolicy: Owner}`)))
+		f.do(f.restart(f.rename("third")), f.leaves("third"), f.passwordIn("third", "generated-1"))
+	})
 	inFixture(t, "followed by one that comes with Orphan", func(_ *testing.T, f *fixture) {
 		f.do(f.spec(fromGenerator), f.renameUnrecorded("second"))
 		f.do(f.restart(f.spec(`target: {name: third, creationPolicy: Orphan}`)), f.passwordIn("third", "generated-1"))

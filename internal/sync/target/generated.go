@@ -36,7 +36,7 @@ type GeneratedState struct {
 	// UID and Generation name the ExternalSecret for which generated or random values were made.
 	UID        types.UID `json:"uid,omitempty"`
 	Generation int64     `json:"generation,omitempty"`
-	// Placed is the generation at which a rename or a rollback put them into this target, if Generation
+	// Placed is the generation at which a rename or a rollback made them the target's values, if Generation
 	// has not followed it.
 	Placed int64 `json:"placed,omitempty"`
 	// Version is set only for random values, and is the syncedResourceVersion for which they were drawn.
